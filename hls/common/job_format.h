@@ -1,0 +1,89 @@
+/* The packets that the driver and an engine exchange. Plain C, shared by both.
+ *
+ * A beat is 64 bits, little-endian. Each packet has one TLAST, on its last beat.
+ *
+ *   request   head, shape, then for each job: its tag, its input
+ *   response  for each job: its output, its receipt; then the trailer
+ *
+ *   bits      15:0          23:16    31:24   39:32  47:40   55:48   63:56
+ *   head      MARK_HEAD     version  family  kind   params  number of jobs
+ *   shape     sequence      digest beats     message bytes (both 0 unless the kind is HASH)
+ *   tag       MARK_TAG      sequence         job index      0
+ *   receipt   MARK_RECEIPT  sequence         job index      status  0
+ *   trailer   MARK_TRAILER  sequence         receipts sent  status  the engine's family
+ *
+ * The sequence is any number that the driver picks to tell its transfers apart. A trailer whose
+ * status is not OK voids the whole response. A request with no jobs asks whether the engine has
+ * that kind and those params.
+ */
+#ifndef PYNQKEM_JOB_FORMAT_H
+#define PYNQKEM_JOB_FORMAT_H
+
+enum { PQK_JOB_VERSION = 1, PQK_BEAT_BYTES = 8 };
+
+enum pqk_job_mark {
+  PQK_MARK_HEAD = 0x4851,
+  PQK_MARK_TAG = 0x4A51,
+  PQK_MARK_RECEIPT = 0x5251,
+  PQK_MARK_TRAILER = 0x5451
+};
+
+/* The lowest bit of each field. */
+enum pqk_job_field {
+  PQK_HEAD_VERSION_AT = 16,
+  PQK_HEAD_FAMILY_AT = 24,
+  PQK_HEAD_KIND_AT = 32,
+  PQK_HEAD_PARAMS_AT = 40,
+  PQK_HEAD_JOBS_AT = 48,
+  PQK_SHAPE_DIGEST_BEATS_AT = 16,
+  PQK_SHAPE_MESSAGE_BYTES_AT = 32,
+  PQK_SEQUENCE_AT = 16,
+  PQK_INDEX_AT = 32,
+  PQK_STATUS_AT = 48,
+  PQK_TRAILER_FAMILY_AT = 56
+};
+
+enum pqk_job_status {
+  PQK_JOB_OK = 0,
+  PQK_JOB_BAD_HEAD = 1,    /* wrong mark or version */
+  PQK_JOB_UNSUPPORTED = 2, /* a family, kind, params or shape that this engine does not have */
+  PQK_JOB_BAD_TAG = 3,     /* a beat was lost or added */
+  PQK_JOB_TOO_SHORT = 4,   /* TLAST came early */
+  PQK_JOB_TOO_LONG = 5     /* TLAST came late */
+};
+
+enum pqk_job_family { PQK_FAMILY_NEWHOPE = 1 };
+
+/* Inputs and outputs for NewHope. H is SHAKE256; sk0 and c are the PKE's secret key and ciphertext;
+ * every other field but pk, message and digest has 32 bytes.
+ *
+ *   kind          input               output
+ *   HASH          message             digest
+ *   KEYGEN  CPA   coins               sk0, pk
+ *           CCA   coins               sk0, pk, H(pk)
+ *   ENCRYPT       coins, m, pk        c
+ *   DECRYPT       c, sk0              m
+ *   ENCAPS  CPA   random bytes, pk    c, ss
+ *           CCA   random bytes, pk    c, d, ss
+ *   DECAPS  CPA   c, sk0              ss
+ *           CCA   c, d, sk0, H(pk)    m', k', coins', d', H(c || d)
+ *
+ * The ARM ends a CCA decapsulation: ENCRYPT, the comparison, the choice of key, HASH.
+ */
+enum pqk_job_kind {
+  PQK_KIND_HASH = 1,
+  PQK_KIND_KEYGEN = 2,
+  PQK_KIND_ENCRYPT = 3,
+  PQK_KIND_DECRYPT = 4,
+  PQK_KIND_ENCAPS = 5,
+  PQK_KIND_DECAPS = 6
+};
+
+/* The params of HASH. A message fills whole beats; the engine ignores the bytes past its end. */
+enum pqk_hash_function { PQK_SHAKE128 = 0, PQK_SHAKE256 = 1, PQK_SHA3_256 = 2, PQK_SHA3_512 = 3 };
+enum { PQK_HASH_MAX_MESSAGE_BYTES = 0xFFFF * PQK_BEAT_BYTES };
+
+/* The params of the other kinds: any sum of these. A flag that a kind has no use for is ignored. */
+enum pqk_newhope_flag { PQK_NEWHOPE_1024 = 1, PQK_NEWHOPE_TRIVIUM = 2, PQK_NEWHOPE_CCA = 4 };
+
+#endif
