@@ -1,0 +1,33 @@
+"""An open route from HLS C++ to Verilog, simulators and area figures.
+
+A design is a network of ``hls::task`` with one 64-bit AXI stream in and one out. Every product is
+cached by the content of what it was made from.
+"""
+
+from .bench import Replay, ReplayError, replay
+from .design import Design, Progress
+from .errors import CompileError, FlowError, ToolMissing
+from .simulators import build_csim, build_rtl
+from .tools import csim_obstacle, rtl_obstacle, synth_obstacle
+from .verilog import build_verilog
+from .yosys import Area, Synthesis, synthesise
+
+__all__ = [
+    "Area",
+    "CompileError",
+    "Design",
+    "FlowError",
+    "Progress",
+    "Replay",
+    "ReplayError",
+    "Synthesis",
+    "ToolMissing",
+    "build_csim",
+    "build_rtl",
+    "build_verilog",
+    "csim_obstacle",
+    "replay",
+    "rtl_obstacle",
+    "synth_obstacle",
+    "synthesise",
+]

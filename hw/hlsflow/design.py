@@ -1,0 +1,56 @@
+"""What to build, and the files that it is made from."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .errors import CompileError
+
+Progress = Callable[[str], None]
+"""Told the name of each slow step as it starts. A cached step says nothing."""
+
+PACKAGE = Path(__file__).resolve().parent
+INCLUDE = PACKAGE / "include"
+HARNESS = PACKAGE / "harness"
+# A wheel has the hand-written Verilog inside the package; a checkout has it alongside.
+RTL = PACKAGE / "rtl" if (PACKAGE / "rtl").is_dir() else PACKAGE.parent / "rtl"
+
+_IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+_INCLUDE_LINE = re.compile(rb'^[^\n/]*?#\s*include\s*["<]([^">\n]+)[">]', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Design:
+    """A C++ file, the name of its top-level function, and how to preprocess it."""
+
+    source: Path
+    top: str
+    include_dirs: tuple[Path, ...] = ()
+    defines: Mapping[str, int] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for name in (self.top, *self.defines):
+            if not _IDENTIFIER.fullmatch(name):
+                raise CompileError(f"{name!r} is not a C++ identifier")
+
+    def preprocessor_flags(self) -> list[str]:
+        """The ``-I`` and ``-D`` flags, without the folder that has the HLS headers."""
+        return [f"-I{folder.resolve()}" for folder in self.include_dirs] + [
+            f"-D{name}={int(value)}" for name, value in sorted(self.defines.items())
+        ]
+
+    def contents(self) -> Iterator[bytes]:
+        """Everything that decides what the design is, and nothing that says where it lies."""
+        if not self.source.is_file():
+            raise CompileError(f"{self.source}: no such file")
+        yield repr((self.top, sorted(self.defines.items()))).encode()
+        files = [self.source.resolve()]
+        for file in files:
+            text = file.read_bytes()
+            yield text
+            for name in _INCLUDE_LINE.findall(text):
+                for folder in (file.parent, *self.include_dirs, INCLUDE):
+                    header = (folder / name.decode(errors="replace")).resolve()
+                    if header.is_file() and header not in files:
+                        files.append(header)

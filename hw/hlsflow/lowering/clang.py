@@ -1,0 +1,28 @@
+"""C++ to unoptimised LLVM IR, with the clang inside the ziglang package."""
+
+import importlib.resources
+import sys
+
+from .. import tools
+from ..design import INCLUDE, Design
+from ..errors import CompileError
+
+# SPIR passes every struct by pointer, so no calling convention repacks one.
+_FLAGS = """
+    -x c++ -std=c++14 -O0 -S -emit-llvm -o - --target=spir64 -ffreestanding -nostdinc
+    -fno-discard-value-names -fno-exceptions -fno-rtti -fno-threadsafe-statics -gline-tables-only
+    -Xclang -fexperimental-max-bitint-width=4096 -fconstexpr-steps=100000000
+    -Werror=return-type -Wno-unknown-pragmas -DHLSFLOW_LOWERING
+"""
+
+
+def emit_llvm(design: Design) -> str:
+    builtin_headers = importlib.resources.files("ziglang") / "lib" / "include"
+    return tools.run(
+        [
+            *(sys.executable, "-m", "ziglang", "clang", *_FLAGS.split()),
+            *(f"-isystem{builtin_headers}", f"-I{INCLUDE}", *design.preprocessor_flags()),
+            design.source.resolve(),
+        ],
+        error=CompileError,
+    )

@@ -1,0 +1,133 @@
+"""Runs a design's top level once, to find its streams and the step of each task."""
+
+import re
+import sys
+
+from ..design import Design
+from ..errors import CompileError
+from .clang import emit_llvm
+from .interpreter import Interpreter
+from .llvm_module import Function, Module
+from .llvm_syntax import Operand
+from .memory import Pointer, Value, Variable, plain
+from .network import Network, Stream, Task
+from .statics import Static, number, source_name
+from .step import Step
+from .unsupported import UnsupportedError
+
+_AXI_BEAT = (64, 8, 8, 1)  # data, keep, strb, last
+_PORT_DEPTH = 2
+_PYTHON_FRAMES = 5_000  # enough for the interpreter's own limits on nesting
+_HEAP = re.compile(r"@(_Zn[wa]|_Zd[la]|(malloc|calloc|realloc|free)$)")
+
+
+class _Elaborator(Interpreter):
+    def __init__(self, module: Module) -> None:
+        super().__init__(module)
+        self.streams: dict[Pointer, Stream] = {}
+        self.tasks: list[Task] = []
+        self._step: Step | None = None
+        self._owned_statics: set[str] = set()
+
+    def add_stream(self, pointer: Pointer, depth: int, location: str) -> Stream:
+        name = pointer.variable.name + (f"_{pointer.offset}" if pointer.variable.size > 1 else "")
+        self.streams[pointer] = Stream(name, depth, location)
+        return self.streams[pointer]
+
+    def call(self, function: Function, arguments: list[Value]) -> Value | None:
+        if self._step and not self._step.task.name and function.location:
+            self._step.task.name = self.module.source_name(function)
+            self._step.task.location = str(self.module.locate(function.location))
+        return super().call(function, arguments)
+
+    def static(self, symbol: str, initial: Operand) -> Variable:
+        name = source_name(symbol)
+        if self._step is None:
+            raise UnsupportedError(f"'{name}' must be hls_thread_local, or a static inside a task")
+        if symbol.startswith("@_ZGV"):
+            raise UnsupportedError(f"the static '{name}' needs a constant initial value")
+        if symbol not in self._step.statics:
+            if symbol in self._owned_statics:
+                raise UnsupportedError(
+                    f"two tasks share the static '{name}'; give each its own template arguments"
+                )
+            self._owned_statics.add(symbol)
+            values = self.initial_values(initial)
+            self._step.statics[symbol] = Static(self.memory, symbol, initial.type, values)
+        return self._step.statics[symbol]
+
+    def call_undefined(self, symbol: str, arguments: list[Value]) -> Value | None:
+        if _HEAP.match(symbol):
+            raise UnsupportedError("hardware has no heap")
+        if symbol in ("@hlsflow_stream", "@hlsflow_task_begin"):
+            if self._step is not None:
+                raise UnsupportedError("streams and tasks are declared in a network, not in a task")
+            if symbol == "@hlsflow_stream":
+                self.add_stream(plain(arguments[0]), number(arguments[1]).number, self._here())
+            else:
+                self._step = Step(self.memory, self._here())
+            return None
+        if not symbol.startswith("@hlsflow_"):
+            raise UnsupportedError(f"the function {symbol[1:]} has no definition")
+        if self._step is None:
+            raise UnsupportedError("only a task may read or write a stream")
+        if symbol == "@hlsflow_task_end":
+            self._end_task(self._step)
+            return None
+        stream = self.streams[plain(arguments[0])]
+        if symbol == "@hlsflow_empty":
+            return self._step.empty(stream)
+        move = self._step.read if symbol == "@hlsflow_read" else self._step.write
+        move(stream, plain(arguments[1]).variable)
+        return None
+
+    def _here(self) -> str:
+        return self.location() or ""
+
+    def _end_task(self, step: Step) -> None:
+        try:
+            self.tasks.append(step.finish())
+        except UnsupportedError as error:
+            raise CompileError(f"{step.task.location}: error: {error}") from None
+        self._step = None
+
+
+def elaborate(design: Design) -> Network:
+    module = Module(emit_llvm(design))
+    top = module.function(module.find_function(design.top) or "")
+    if top is None or top.location is None:
+        raise CompileError(f"{design.source}: error: there is no function named {design.top}")
+    location = str(module.locate(top.location))
+    if len(top.parameters) != 2:
+        raise CompileError(f"{location}: error: a top level takes an input and an output stream")
+    if module.has_start_up_code():
+        raise CompileError(f"{location}: error: a global variable needs a constant initial value")
+
+    elaborator = _Elaborator(module)
+    pointers = [Pointer(Variable(name[1:], 1, {})) for name in top.parameters]
+    ports = [elaborator.add_stream(pointer, _PORT_DEPTH, location) for pointer in pointers]
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))
+    try:
+        elaborator.call(top, list(pointers))
+    except UnsupportedError as error:
+        raise CompileError(f"{elaborator.location() or location}: error: {error}") from None
+
+    streams = [s for s in elaborator.streams.values() if s in ports or s.reader or s.writer]
+    network = Network(design.top, ports[0], ports[1], streams, elaborator.tasks)
+    for stream in streams:
+        if problem := _problem(network, stream):
+            raise CompileError(f"{stream.location}: error: the stream '{stream.name}' {problem}")
+    return network
+
+
+def _problem(network: Network, stream: Stream) -> str | None:
+    is_input, is_output = stream is network.input, stream is network.output
+    if bool(stream.writer) == is_input:
+        return "is the input, but is written" if is_input else "is never written"
+    if bool(stream.reader) == is_output:
+        return "is the output, but is read" if is_output else "is never read"
+    if stream.reader is stream.writer:
+        return "is read and written by one task; use a static instead"
+    if (is_input or is_output) and stream.fields != _AXI_BEAT:
+        return "is a port, so its items must be ap_axiu<64, 0, 0, 0>"
+    return None

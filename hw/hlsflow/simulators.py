@@ -1,0 +1,110 @@
+"""Builds a design into a shared library that exports the interface of harness/fabric.h."""
+
+import os
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from . import cache, tools
+from .design import HARNESS, INCLUDE, Design, Progress
+from .errors import CompileError
+from .verilog import WRAPPER, build_verilog
+
+_LIBRARY = "fabric.so"
+# Hidden symbols keep two simulators in one process apart.
+_SHARED = ["-fPIC", "-pthread", "-fvisibility=hidden"]
+_VERILATOR_FLAGS = """
+    --cc --top-module fabric --prefix Vfabric -O3 --x-assign fast --x-initial unique
+    --timescale 1ns/1ns -Wno-fatal -Wno-lint -Wno-style --output-split 0
+"""
+
+
+def _compile(sources: list[Path], flags: list[str], folder: Path) -> None:
+    """Leave an object for each source in the folder."""
+
+    def compile_one(source: Path) -> None:
+        command = [*tools.compiler(), *_SHARED, *flags, "-c", str(source)]
+        tools.run(
+            [*command, "-o", f"{source.stem}-{sources.index(source)}.o"],
+            cwd=folder,
+            error=CompileError,
+        )
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(compile_one, sources))
+
+
+def _shared_objects(sources: list[Path], flags: list[str], *key: bytes | str) -> list[Path]:
+    """Objects that do not depend on the design."""
+    parts = [*cache.contents(*sources), *key, *_toolchain()]
+    folder = cache.entry("objects", parts, lambda folder: _compile(sources, flags, folder))
+    return sorted(folder.glob("*.o"))
+
+
+def _link(folder: Path, shared: list[Path]) -> None:
+    own = sorted(folder.glob("*.o"))
+    command = [*tools.compiler(), *_SHARED, "-shared", "-o", _LIBRARY]
+    tools.run([*command, *own, *shared], cwd=folder, error=CompileError)
+    for file in own:
+        file.unlink()
+
+
+def _toolchain() -> list[bytes | str]:
+    compiler = tools.compiler()
+    harness = cache.contents(Path(__file__), *HARNESS.glob("*.*"), *INCLUDE.rglob("*.h"))
+    return [*compiler, tools.program_version(*compiler), os.uname().machine, *harness]
+
+
+def build_csim(design: Design, *, progress: Progress | None = None) -> Path:
+    """The design's C++, run by a deterministic scheduler. It counts no cycles."""
+    tools.require(tools.csim_obstacle())
+    flags = ["-std=c++14", "-O2", "-w", f"-I{INCLUDE}"]
+
+    def build(folder: Path) -> None:
+        if progress:
+            progress(f"Compiling {design.top} for C simulation")
+        sources = [design.source.resolve(), HARNESS / "csim_fabric.cpp"]
+        top = f"-DHLSFLOW_TOP={design.top}"
+        _compile(sources, [*flags, top, *design.preprocessor_flags()], folder)
+        _link(folder, _shared_objects([HARNESS / "scheduler.cpp"], flags))
+
+    return cache.entry("csim", [*design.contents(), *_toolchain()], build) / _LIBRARY
+
+
+def build_rtl(design: Design, *, waveform: bool = False, progress: Progress | None = None) -> Path:
+    """The design's Verilog, under Verilator. Only a ``waveform`` build can write a VCD file."""
+    tools.require(tools.rtl_obstacle())
+    verilog = build_verilog(design, progress=progress)
+    files = [verilog, verilog.with_name(WRAPPER)]
+    variant = [tools.program_version("verilator"), str(waveform)]
+
+    def build(folder: Path) -> None:
+        if progress:
+            progress(f"Building the Verilator model of {design.top}")
+        model = folder / "model"
+        trace = ["--trace"] if waveform else []
+        tools.run(["verilator", *_VERILATOR_FLAGS.split(), *trace, "--Mdir", model, *files])
+        include = Path(tools.run(["verilator", "--getenv", "VERILATOR_ROOT"]).strip()) / "include"
+        flags = ["-std=c++17", "-O1", "-w", f"-I{include}", f"-I{include / 'vltstd'}"]
+        flags += ["-DVL_USER_FINISH", f"-DVM_TRACE={int(waveform)}"]
+        _compile(
+            [*_join_sources(model), HARNESS / "rtl_fabric.cpp"], [*flags, f"-I{model}"], folder
+        )
+        runtime = ["verilated.cpp", "verilated_threads.cpp", *["verilated_vcd_c.cpp"] * waveform]
+        _link(folder, _shared_objects([include / name for name in runtime], flags, *variant))
+        shutil.rmtree(model)
+
+    return cache.entry("rtl", [*cache.contents(*files), *variant, *_toolchain()], build) / _LIBRARY
+
+
+def _join_sources(model: Path) -> list[Path]:
+    """Two files that include all of Verilator's, since each one costs a parse of its headers."""
+    sources = sorted(model.glob("*.cpp"))
+    slow = [source for source in sources if source.stem.endswith("__Slow")]
+    parts = {
+        "hot.cpp": ("", [source for source in sources if source not in slow]),
+        "cold.cpp": ('#pragma GCC optimize("O0")\n', slow),
+    }
+    for name, (head, members) in parts.items():
+        (model / name).write_text(head + "".join(f'#include "{m.name}"\n' for m in members))
+    return [model / name for name in parts]

@@ -1,0 +1,44 @@
+"""From a design to one self-contained Verilog file."""
+
+from pathlib import Path
+
+from . import cache, tools, xls_codegen
+from .design import PACKAGE, RTL, Design, Progress
+from .errors import CompileError
+from .lowering.elaborate import elaborate
+from .lowering.network import Task
+from .stitch import harness_wrapper, stitch
+from .xls_ir import emit_proc
+
+WRAPPER = "fabric.v"
+
+
+def build_verilog(design: Design, *, progress: Progress | None = None) -> Path:
+    """Compile a design, and return the path of its Verilog in the cache."""
+    tools.require(tools.verilog_obstacle())
+    library = sorted(RTL.glob("*.v"))
+
+    def build(folder: Path) -> None:
+        if progress:
+            progress(f"Compiling {design.top} from C++ to Verilog")
+        network = elaborate(design)
+        text = stitch(network, {task: _task_module(task) for task in network.tasks})
+        (folder / "design.v").write_text("\n".join([text, *(f.read_text() for f in library)]))
+        (folder / WRAPPER).write_text(harness_wrapper(network))
+
+    key: list[bytes | str] = [
+        *design.contents(),
+        *cache.contents(*library, *PACKAGE.rglob("*.py")),
+        str(tools.package_versions("ziglang", "xls-python")),
+    ]
+    return cache.entry("verilog", key, build) / "design.v"
+
+
+def _task_module(task: Task) -> str:
+    try:
+        return xls_codegen.generate(emit_proc(task))
+    except xls_codegen.ScheduleError as error:
+        raise CompileError(
+            f"{task.location}: error: {task.name} cannot take a step in every cycle. Does its"
+            f" state, or a stream that it reads, depend on a RAM read of the same step? ({error})"
+        ) from None
