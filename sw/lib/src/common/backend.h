@@ -1,0 +1,51 @@
+/* All that the KEM layer asks of a backend: to run jobs, as job_format.h defines them. */
+#ifndef PYNQKEM_BACKEND_H
+#define PYNQKEM_BACKEND_H
+
+#include "job_format.h"
+#include "pynqkem.h"
+
+enum { PQK_MAX_FIELDS = 5 };
+
+/* One field of every job in a run: job i has it at base + i * stride. */
+struct pqk_input {
+  const uint8_t* base;
+  size_t stride; /* 0 when all jobs share it */
+  size_t bytes;
+};
+
+struct pqk_output {
+  uint8_t* base;
+  size_t stride;
+  size_t bytes;
+};
+
+/* A run of like jobs. The fields are those of job_format.h in its order, and the rest have 0
+ * bytes. The message of a HASH is all its inputs, concatenated. */
+struct pqk_jobs {
+  enum pqk_job_family family;
+  enum pqk_job_kind kind;
+  uint8_t params;
+  size_t count;         /* 0 asks whether the backend has such jobs */
+  uint32_t cycle_limit; /* an engine that spends longer on one job, from empty, has stalled */
+  struct pqk_input in[PQK_MAX_FIELDS];
+  struct pqk_output out[PQK_MAX_FIELDS];
+};
+
+/* A backend's own state begins with this. */
+struct pqk_backend {
+  /* On failure, any of the outputs may have been written. */
+  pqk_status (*run)(struct pqk_backend* backend, const struct pqk_jobs* jobs);
+  void (*close)(struct pqk_backend* backend);
+  pqk_traffic traffic;
+};
+
+static inline const uint8_t* pqk_input_of(const struct pqk_jobs* jobs, size_t job, size_t field) {
+  return jobs->in[field].base + (job * jobs->in[field].stride);
+}
+
+static inline uint8_t* pqk_output_of(const struct pqk_jobs* jobs, size_t job, size_t field) {
+  return jobs->out[field].base + (job * jobs->out[field].stride);
+}
+
+#endif

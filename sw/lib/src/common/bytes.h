@@ -1,0 +1,20 @@
+/* Little-endian words at any address. Zynqs and the machines that simulate them are all such. */
+#ifndef PYNQKEM_BYTES_H
+#define PYNQKEM_BYTES_H
+
+#include <stdint.h>
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the processor must be little-endian");
+
+static inline uint64_t pqk_load64(const uint8_t* bytes) {
+  uint64_t word;
+  memcpy(&word, bytes, sizeof word);
+  return word;
+}
+
+static inline void pqk_store64(uint8_t* bytes, uint64_t word) { memcpy(bytes, &word, sizeof word); }
+
+static inline size_t pqk_min(size_t a, size_t b) { return a < b ? a : b; }
+
+#endif

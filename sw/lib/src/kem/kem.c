@@ -1,0 +1,195 @@
+/* The public calls. They check arguments, draw coins, cut a batch into slices that fit the scratch
+ * memory, and see that a failure leaves nothing behind. The schemes do the rest. */
+#include <stdbool.h>
+#include <stdlib.h>
+
+#include "common/bytes.h"
+#include "common/error.h"
+#include "common/secret.h"
+#include "cpu/cpu.h"
+#include "fpga/driver.h"
+#include "kem/scheme.h"
+
+/* Several transfers' worth, so that the driver has something to overlap. */
+enum { SCRATCH_BYTES = 2 * 1024 * 1024 };
+
+struct pqk_kem {
+  const struct pqk_recipe* recipe;
+  struct pqk_backend* backend;
+  uint8_t scratch[SCRATCH_BYTES]; /* holds a slice's coins, or what its decapsulation needs */
+};
+
+/* ---- Opening and closing ---- */
+
+/* Runs each operation on no items, which makes the backend say whether it has their jobs. */
+static pqk_status probe(pqk_kem* kem) {
+  const struct pqk_operations* operations = kem->recipe->operations;
+  const struct pqk_slice empty = {kem->recipe, kem->backend, 0, kem->scratch};
+  uint8_t* unused = kem->scratch;
+  pqk_status status = operations->keygen(&empty, unused, unused, unused);
+  if (status == PQK_OK) status = operations->encaps(&empty, unused, unused, unused, unused);
+  if (status == PQK_OK) status = operations->decaps(&empty, unused, unused, 0, unused);
+  return status;
+}
+
+/* Opens on the device, or in software if that is NULL. */
+static pqk_status open_kem(pqk_kem** result, const pqk_scheme* scheme, const pqk_device* device) {
+  if (!result) return pqk_fail(PQK_ERROR_ARGUMENT, "the place for the pqk_kem is NULL");
+  *result = NULL;
+  const struct pqk_recipe* recipe = pqk_recipe_of(scheme);
+  if (!recipe) {
+    return pqk_fail(PQK_ERROR_ARGUMENT,
+                    "unknown scheme: expected a result of pqk_scheme_at or pqk_scheme_find");
+  }
+  pqk_kem* kem = malloc(sizeof *kem);
+  if (!kem) return pqk_fail(PQK_ERROR_MEMORY, "out of memory");
+  kem->recipe = recipe;
+  kem->backend = NULL;
+
+  pqk_status status = device ? pqk_driver_open(&kem->backend, device) : pqk_cpu_open(&kem->backend);
+  if (status == PQK_OK) status = probe(kem);
+  if (status != PQK_OK) {
+    pqk_close(kem);
+    return status;
+  }
+  *result = kem;
+  return PQK_OK;
+}
+
+pqk_status pqk_open_cpu(pqk_kem** kem, const pqk_scheme* scheme) {
+  return open_kem(kem, scheme, NULL);
+}
+
+pqk_status pqk_open_device(pqk_kem** kem, const pqk_scheme* scheme, const pqk_device* device) {
+  if (device) return open_kem(kem, scheme, device);
+  if (kem) *kem = NULL;
+  return pqk_fail(PQK_ERROR_ARGUMENT, "the device is NULL");
+}
+
+void pqk_close(pqk_kem* kem) {
+  if (kem && kem->backend) kem->backend->close(kem->backend);
+  free(kem);
+}
+
+pqk_traffic pqk_traffic_so_far(const pqk_kem* kem) {
+  return kem ? kem->backend->traffic : (pqk_traffic){0};
+}
+
+/* ---- What the three operations share ---- */
+
+static pqk_status check_batch(const pqk_kem* kem, size_t count, bool has_buffers) {
+  if (!kem) return pqk_fail(PQK_ERROR_ARGUMENT, "the pqk_kem is NULL");
+  if (count > 0 && !has_buffers) return pqk_fail(PQK_ERROR_ARGUMENT, "a buffer is NULL");
+  const pqk_scheme* scheme = &kem->recipe->scheme;
+  if (count > SIZE_MAX / (scheme->secret_key_bytes + scheme->ciphertext_bytes)) {
+    return pqk_fail(PQK_ERROR_ARGUMENT, "a batch of %zu items cannot fit in memory", count);
+  }
+  return PQK_OK;
+}
+
+/* As many of the remaining items as the scratch memory takes, at `item_bytes` each. */
+static struct pqk_slice next_slice(pqk_kem* kem, size_t remaining, size_t item_bytes) {
+  const size_t count = item_bytes ? pqk_min(remaining, SCRATCH_BYTES / item_bytes) : remaining;
+  return (struct pqk_slice){kem->recipe, kem->backend, count, kem->scratch};
+}
+
+/* Points *coins at the slice's coins: the caller's from item `first` on, or else fresh ones. */
+static pqk_status coins_for(const struct pqk_slice* slice, const uint8_t* given, size_t first,
+                            size_t item_bytes, const uint8_t** coins) {
+  *coins = given ? given + (first * item_bytes) : slice->scratch;
+  return given ? PQK_OK : pqk_random(slice->scratch, slice->count * item_bytes);
+}
+
+/* No key or ciphertext of the right length is invalid in NewHope, so items share one fate. */
+static pqk_status report(pqk_status status, size_t count, pqk_status* statuses) {
+  for (size_t i = 0; statuses && i < count; i++) statuses[i] = status;
+  return status;
+}
+
+/* ---- The operations ---- */
+
+pqk_status pqk_keygen_batch(pqk_kem* kem, size_t count, uint8_t* pks, uint8_t* sks,
+                            const uint8_t* coins, pqk_status* statuses) {
+  pqk_status status = check_batch(kem, count, pks && sks);
+  if (status != PQK_OK) return status;
+  const pqk_scheme* scheme = &kem->recipe->scheme;
+
+  for (size_t done = 0; done < count && status == PQK_OK;) {
+    const struct pqk_slice slice = next_slice(kem, count - done, scheme->keygen_coin_bytes);
+    const uint8_t* slice_coins = NULL;
+    status = coins_for(&slice, coins, done, scheme->keygen_coin_bytes, &slice_coins);
+    if (status == PQK_OK) {
+      status =
+          kem->recipe->operations->keygen(&slice, pks + (done * scheme->public_key_bytes),
+                                          sks + (done * scheme->secret_key_bytes), slice_coins);
+    }
+    pqk_wipe(slice.scratch, slice.count * scheme->keygen_coin_bytes);
+    done += slice.count;
+  }
+  if (status != PQK_OK) {
+    pqk_wipe(pks, count * scheme->public_key_bytes);
+    pqk_wipe(sks, count * scheme->secret_key_bytes);
+  }
+  return report(status, count, statuses);
+}
+
+pqk_status pqk_encaps_batch(pqk_kem* kem, size_t count, uint8_t* cts, uint8_t* sss,
+                            const uint8_t* pks, const uint8_t* coins, pqk_status* statuses) {
+  pqk_status status = check_batch(kem, count, cts && sss && pks);
+  if (status != PQK_OK) return status;
+  const pqk_scheme* scheme = &kem->recipe->scheme;
+
+  for (size_t done = 0; done < count && status == PQK_OK;) {
+    const struct pqk_slice slice = next_slice(kem, count - done, scheme->encaps_coin_bytes);
+    const uint8_t* slice_coins = NULL;
+    status = coins_for(&slice, coins, done, scheme->encaps_coin_bytes, &slice_coins);
+    if (status == PQK_OK) {
+      status =
+          kem->recipe->operations->encaps(&slice, cts + (done * scheme->ciphertext_bytes),
+                                          sss + (done * scheme->shared_secret_bytes),
+                                          pks + (done * scheme->public_key_bytes), slice_coins);
+    }
+    pqk_wipe(slice.scratch, slice.count * scheme->encaps_coin_bytes);
+    done += slice.count;
+  }
+  if (status != PQK_OK) {
+    pqk_wipe(cts, count * scheme->ciphertext_bytes);
+    pqk_wipe(sss, count * scheme->shared_secret_bytes);
+  }
+  return report(status, count, statuses);
+}
+
+pqk_status pqk_decaps_batch(pqk_kem* kem, size_t count, uint8_t* sss, const uint8_t* sks,
+                            size_t sk_count, const uint8_t* cts, pqk_status* statuses) {
+  pqk_status status = check_batch(kem, count, sss && sks && cts);
+  if (status != PQK_OK) return status;
+  if (sk_count != count && sk_count != 1) {
+    return pqk_fail(PQK_ERROR_ARGUMENT, "expected 1 or %zu secret keys, got %zu", count, sk_count);
+  }
+  const pqk_scheme* scheme = &kem->recipe->scheme;
+  const size_t sk_stride = sk_count == 1 ? 0 : scheme->secret_key_bytes;
+
+  for (size_t done = 0; done < count && status == PQK_OK;) {
+    const struct pqk_slice slice = next_slice(kem, count - done, kem->recipe->decaps_scratch_bytes);
+    status = kem->recipe->operations->decaps(&slice, sss + (done * scheme->shared_secret_bytes),
+                                             sks + (done * sk_stride), sk_stride,
+                                             cts + (done * scheme->ciphertext_bytes));
+    pqk_wipe(slice.scratch, slice.count * kem->recipe->decaps_scratch_bytes);
+    done += slice.count;
+  }
+  if (status != PQK_OK) pqk_wipe(sss, count * scheme->shared_secret_bytes);
+  return report(status, count, statuses);
+}
+
+pqk_status pqk_keygen(pqk_kem* kem, uint8_t* pk, uint8_t* sk, const uint8_t* coins) {
+  return pqk_keygen_batch(kem, 1, pk, sk, coins, NULL);
+}
+
+pqk_status pqk_encaps(pqk_kem* kem, uint8_t* ct, uint8_t* ss, const uint8_t* pk,
+                      const uint8_t* coins) {
+  return pqk_encaps_batch(kem, 1, ct, ss, pk, coins, NULL);
+}
+
+pqk_status pqk_decaps(pqk_kem* kem, uint8_t* ss, const uint8_t* sk, const uint8_t* ct) {
+  return pqk_decaps_batch(kem, 1, ss, sk, 1, ct, NULL);
+}

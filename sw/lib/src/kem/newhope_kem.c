@@ -1,0 +1,202 @@
+#include "kem/newhope_kem.h"
+
+#include <string.h>
+
+#include "common/newhope_sizes.h"
+#include "common/secret.h"
+
+#define SEED PQK_NEWHOPE_SEED
+
+/* Ten times what the slowest job takes through an empty engine. */
+enum { CYCLE_LIMIT = 50000 };
+
+/* The sizes of the whole keys and ciphertext, and where their parts lie. In the CCA KEM,
+ * sk = sk0 || pk || H(pk) || z and ct = c || d. */
+struct layout {
+  size_t pk, sk, ct, sk0, c;
+  size_t pk_at, pk_hash_at, z_at;
+};
+
+static struct layout layout_of(const struct pqk_slice* slice) {
+  const pqk_scheme* scheme = &slice->recipe->scheme;
+  const size_t n = pqk_newhope_n(slice->recipe->params);
+  const size_t sk0 = PQK_NEWHOPE_POLY(n);
+  return (struct layout){
+      .pk = scheme->public_key_bytes,
+      .sk = scheme->secret_key_bytes,
+      .ct = scheme->ciphertext_bytes,
+      .sk0 = sk0,
+      .c = PQK_NEWHOPE_C(n),
+      .pk_at = sk0,
+      .pk_hash_at = sk0 + scheme->public_key_bytes,
+      .z_at = sk0 + scheme->public_key_bytes + SEED,
+  };
+}
+
+/* Completes `jobs`, of which the caller gives the kind and the fields, and runs them. */
+static pqk_status run(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
+  jobs->family = PQK_FAMILY_NEWHOPE;
+  jobs->params = jobs->kind == PQK_KIND_HASH ? PQK_SHAKE256 : slice->recipe->params;
+  jobs->count = slice->count;
+  jobs->cycle_limit = CYCLE_LIMIT;
+  return slice->backend->run(slice->backend, jobs);
+}
+
+/* ---- CPA: each operation is one job ---- */
+
+static pqk_status cpa_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_t* sks,
+                             const uint8_t* coins) {
+  const struct layout l = layout_of(slice);
+  struct pqk_jobs jobs = {
+      .kind = PQK_KIND_KEYGEN,
+      .in = {{coins, SEED, SEED}},
+      .out = {{sks, l.sk, l.sk0}, {pks, l.pk, l.pk}},
+  };
+  return run(slice, &jobs);
+}
+
+static pqk_status cpa_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
+                             const uint8_t* pks, const uint8_t* coins) {
+  const struct layout l = layout_of(slice);
+  struct pqk_jobs jobs = {
+      .kind = PQK_KIND_ENCAPS,
+      .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
+      .out = {{cts, l.ct, l.c}, {sss, SEED, SEED}},
+  };
+  return run(slice, &jobs);
+}
+
+static pqk_status cpa_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
+                             size_t sk_stride, const uint8_t* cts) {
+  const struct layout l = layout_of(slice);
+  struct pqk_jobs jobs = {
+      .kind = PQK_KIND_DECAPS,
+      .in = {{cts, l.ct, l.c}, {sks, sk_stride, l.sk0}},
+      .out = {{sss, SEED, SEED}},
+  };
+  return run(slice, &jobs);
+}
+
+/* ---- CCA ---- */
+
+/* An item's coins are the PKE's, then the rejection secret z. */
+static pqk_status cca_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_t* sks,
+                             const uint8_t* coins) {
+  const struct layout l = layout_of(slice);
+  struct pqk_jobs jobs = {
+      .kind = PQK_KIND_KEYGEN,
+      .in = {{coins, 2 * SEED, SEED}},
+      .out = {{sks, l.sk, l.sk0}, {pks, l.pk, l.pk}, {sks + l.pk_hash_at, l.sk, SEED}},
+  };
+  const pqk_status status = run(slice, &jobs);
+  if (status != PQK_OK) return status;
+  for (size_t i = 0; i < slice->count; i++) {
+    uint8_t* sk = sks + (i * l.sk);
+    memcpy(sk + l.pk_at, pks + (i * l.pk), l.pk);
+    memcpy(sk + l.z_at, coins + (i * 2 * SEED) + SEED, SEED);
+  }
+  return PQK_OK;
+}
+
+static pqk_status cca_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
+                             const uint8_t* pks, const uint8_t* coins) {
+  const struct layout l = layout_of(slice);
+  struct pqk_jobs jobs = {
+      .kind = PQK_KIND_ENCAPS,
+      .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
+      .out = {{cts, l.ct, l.c}, {cts + l.c, l.ct, SEED}, {sss, SEED, SEED}},
+  };
+  return run(slice, &jobs);
+}
+
+/* The scratch memory of one CCA decapsulation. */
+struct reencryption {
+  uint8_t message[SEED], key[SEED], coins[SEED], ct_hash[SEED];
+  uint8_t ct[]; /* c' || d' */
+};
+
+static pqk_status cca_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
+                             size_t sk_stride, const uint8_t* cts) {
+  const struct layout l = layout_of(slice);
+  const size_t stride = slice->recipe->decaps_scratch_bytes;
+  struct reencryption* first = (struct reencryption*)slice->scratch;
+
+  struct pqk_jobs decrypt = {
+      .kind = PQK_KIND_DECAPS,
+      .in = {{cts, l.ct, l.c},
+             {cts + l.c, l.ct, SEED},
+             {sks, sk_stride, l.sk0},
+             {sks + l.pk_hash_at, sk_stride, SEED}},
+      .out = {{first->message, stride, SEED},
+              {first->key, stride, SEED},
+              {first->coins, stride, SEED},
+              {first->ct + l.c, stride, SEED},
+              {first->ct_hash, stride, SEED}},
+  };
+  pqk_status status = run(slice, &decrypt);
+  if (status != PQK_OK) return status;
+
+  struct pqk_jobs encrypt = {
+      .kind = PQK_KIND_ENCRYPT,
+      .in = {{first->coins, stride, SEED},
+             {first->message, stride, SEED},
+             {sks + l.pk_at, sk_stride, l.pk}},
+      .out = {{first->ct, stride, l.c}},
+  };
+  status = run(slice, &encrypt);
+  if (status != PQK_OK) return status;
+
+  /* Implicit rejection: z takes the key's place unless every byte of the ciphertext came back. */
+  for (size_t i = 0; i < slice->count; i++) {
+    struct reencryption* item = (struct reencryption*)(slice->scratch + (i * stride));
+    const uint8_t forged = pqk_difference_mask(item->ct, cts + (i * l.ct), l.ct);
+    pqk_copy_masked(item->key, sks + (i * sk_stride) + l.z_at, SEED, forged);
+  }
+
+  struct pqk_jobs hash = {
+      .kind = PQK_KIND_HASH,
+      .in = {{first->key, stride, SEED}, {first->ct_hash, stride, SEED}},
+      .out = {{sss, SEED, SEED}},
+  };
+  return run(slice, &hash);
+}
+
+/* ---- The schemes ---- */
+
+static const struct pqk_operations cpa = {cpa_keygen, cpa_encaps, cpa_decaps};
+static const struct pqk_operations cca = {cca_keygen, cca_encaps, cca_decaps};
+
+#define SIZE_FLAG(n) ((n) == 1024 ? PQK_NEWHOPE_1024 : 0)
+
+#define CPA_RECIPE(scheme_name, n, generator)                      \
+  {.scheme = {.name = (scheme_name),                               \
+              .family = "newhope",                                 \
+              .public_key_bytes = PQK_NEWHOPE_PK(n),               \
+              .secret_key_bytes = PQK_NEWHOPE_POLY(n),             \
+              .ciphertext_bytes = PQK_NEWHOPE_C(n),                \
+              .shared_secret_bytes = SEED,                         \
+              .keygen_coin_bytes = SEED,                           \
+              .encaps_coin_bytes = SEED,                           \
+              .experimental = (generator) == PQK_NEWHOPE_TRIVIUM}, \
+   .operations = &cpa,                                             \
+   .params = SIZE_FLAG(n) | (generator)}
+
+#define CCA_RECIPE(scheme_name, n)                                                      \
+  {.scheme = {.name = (scheme_name),                                                    \
+              .family = "newhope",                                                      \
+              .public_key_bytes = PQK_NEWHOPE_PK(n),                                    \
+              .secret_key_bytes = PQK_NEWHOPE_POLY(n) + PQK_NEWHOPE_PK(n) + (2 * SEED), \
+              .ciphertext_bytes = PQK_NEWHOPE_C(n) + SEED,                              \
+              .shared_secret_bytes = SEED,                                              \
+              .keygen_coin_bytes = 2 * SEED,                                            \
+              .encaps_coin_bytes = SEED},                                               \
+   .operations = &cca,                                                                  \
+   .params = SIZE_FLAG(n) | PQK_NEWHOPE_CCA,                                            \
+   .decaps_scratch_bytes = sizeof(struct reencryption) + PQK_NEWHOPE_C(n) + SEED}
+
+const struct pqk_recipe pqk_newhope512_cpa = CPA_RECIPE("NewHope512-CPA", 512, 0);
+const struct pqk_recipe pqk_newhope512_cca = CCA_RECIPE("NewHope512-CCA", 512);
+const struct pqk_recipe pqk_newhope1024_cpa = CPA_RECIPE("NewHope1024-CPA", 1024, 0);
+const struct pqk_recipe pqk_newhope1024_cca = CCA_RECIPE("NewHope1024-CCA", 1024);
+const struct pqk_recipe pqk_newhope512_cpa_trivium =
+    CPA_RECIPE("NewHope512-CPA-Trivium", 512, PQK_NEWHOPE_TRIVIUM);

@@ -1,0 +1,38 @@
+/* What a scheme gives the KEM layer: its sizes, and its three operations in terms of jobs. */
+#ifndef PYNQKEM_SCHEME_H
+#define PYNQKEM_SCHEME_H
+
+#include "common/backend.h"
+
+struct pqk_recipe;
+
+/* A part of a batch, small enough for the scratch memory. */
+struct pqk_slice {
+  const struct pqk_recipe* recipe;
+  struct pqk_backend* backend;
+  size_t count;
+  uint8_t* scratch; /* count * decaps_scratch_bytes of it; wiped afterwards */
+};
+
+/* Each operation runs every kind of job that it needs even when the count is 0. That is how a new
+ * pqk_kem learns whether its backend can serve the scheme. */
+struct pqk_operations {
+  pqk_status (*keygen)(const struct pqk_slice* slice, uint8_t* pks, uint8_t* sks,
+                       const uint8_t* coins);
+  pqk_status (*encaps)(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
+                       const uint8_t* pks, const uint8_t* coins);
+  pqk_status (*decaps)(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
+                       size_t sk_stride, const uint8_t* cts);
+};
+
+struct pqk_recipe {
+  pqk_scheme scheme;
+  const struct pqk_operations* operations;
+  uint8_t params;              /* of its jobs */
+  size_t decaps_scratch_bytes; /* for each item */
+};
+
+/* NULL unless `scheme` is one of the library's. */
+const struct pqk_recipe* pqk_recipe_of(const pqk_scheme* scheme);
+
+#endif
