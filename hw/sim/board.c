@@ -1,0 +1,256 @@
+#include "board.h"
+
+#include <stdlib.h>
+
+#include "axi_dma.h"
+#include "fpga/registers.h"
+
+enum {
+  DMA_BASE = 0x40400000,
+  DMA_SPAN = 0x10000,
+  GPIO_BASE = 0x41200000,
+  REGISTER_CYCLES = 15,
+  SWALLOWED_BEATS = 4, /* that the receive channel takes, and loses, before it is armed */
+  MAX_STALL_PERCENT = 90
+};
+
+struct sim_board {
+  const struct fabric_ops* fabric_ops;
+  void* fabric;
+  struct sim_dram dram;
+  struct sim_dma dma;
+  pqk_device device;
+
+  uint64_t cycles, last_beat;
+  uint32_t gpio;
+  bool engine_stuck;
+  bool offering;      /* a request beat is on offer, and AXI forbids taking it back */
+  unsigned swallowed; /* since the receive channel was last armed or reset */
+
+  unsigned stall_percent;
+  uint64_t random_state;
+  enum sim_fault fault;
+  uint64_t fault_countdown;
+};
+
+/* ---- Stalls and faults ---- */
+
+static bool stalls(struct sim_board* board) {
+  if (board->stall_percent == 0) return false;
+  /* Knuth's 64-bit linear congruential generator, of which the high bits are good. */
+  board->random_state = (board->random_state * 6364136223846793005U) + 1442695040888963407U;
+  return (board->random_state >> 33) % 100 < board->stall_percent;
+}
+
+static bool is_due(const struct sim_board* board, enum sim_fault fault) {
+  return board->fault == fault && board->fault_countdown == 0;
+}
+
+/* Whether that fault is due, in which case it is now spent. */
+static bool strikes(struct sim_board* board, enum sim_fault fault) {
+  if (!is_due(board, fault)) return false;
+  board->fault = SIM_NO_FAULT;
+  return true;
+}
+
+enum event { REQUEST_BEAT, RESPONSE_BEAT, ALLOCATION };
+
+static enum event event_of(enum sim_fault fault) {
+  switch (fault) {
+    case SIM_LOST_RESPONSE_BEAT:
+    case SIM_EARLY_RESPONSE_TLAST:
+    case SIM_MISSING_RESPONSE_TLAST:
+    case SIM_RECEIVE_ERROR:
+      return RESPONSE_BEAT;
+    case SIM_FAILED_ALLOCATION:
+      return ALLOCATION;
+    default:
+      return REQUEST_BEAT;
+  }
+}
+
+static void count_down(struct sim_board* board, enum event event) {
+  if (board->fault_countdown > 0 && event_of(board->fault) == event) board->fault_countdown--;
+}
+
+/* ---- One clock cycle ---- */
+
+static void offer_request(struct sim_board* board, struct fabric_pins* pins) {
+  struct sim_channel* send = &board->dma.send;
+  if (sim_channel_ready(send)) {
+    if (strikes(board, SIM_STUCK_ENGINE)) board->engine_stuck = true;
+    if (strikes(board, SIM_LOST_REQUEST_BEAT)) sim_channel_pop(send);
+    if (strikes(board, SIM_SEND_ERROR)) sim_channel_fail(send, PQK_DMA_SLAVE_ERROR);
+  }
+  board->offering = sim_channel_ready(send) && (board->offering || !stalls(board));
+  if (!board->offering) return;
+  const struct sim_beat beat = sim_channel_peek(send);
+  pins->in_valid = 1;
+  pins->in_data = beat.data;
+  pins->in_last = (beat.last && !is_due(board, SIM_MISSING_REQUEST_TLAST)) ||
+                  is_due(board, SIM_EARLY_REQUEST_TLAST);
+}
+
+static void request_taken(struct sim_board* board) {
+  if (sim_channel_peek(&board->dma.send).last) strikes(board, SIM_MISSING_REQUEST_TLAST);
+  strikes(board, SIM_EARLY_REQUEST_TLAST);
+  count_down(board, REQUEST_BEAT);
+  sim_channel_pop(&board->dma.send);
+  board->offering = false;
+  board->last_beat = board->cycles;
+}
+
+static bool accepts_response(struct sim_board* board) {
+  if (!board->dma.receive.memory) return board->swallowed < SWALLOWED_BEATS;
+  return sim_channel_ready(&board->dma.receive) && !stalls(board);
+}
+
+static void response_given(struct sim_board* board, struct sim_beat beat) {
+  struct sim_channel* receive = &board->dma.receive;
+  board->last_beat = board->cycles;
+  if (!receive->memory) {
+    board->swallowed++;
+    return;
+  }
+  if (strikes(board, SIM_EARLY_RESPONSE_TLAST)) beat.last = true;
+  if (beat.last && strikes(board, SIM_MISSING_RESPONSE_TLAST)) beat.last = false;
+  if (strikes(board, SIM_RECEIVE_ERROR)) {
+    sim_channel_fail(receive, PQK_DMA_SLAVE_ERROR);
+  } else if (!strikes(board, SIM_LOST_RESPONSE_BEAT)) {
+    sim_channel_push(receive, beat);
+  }
+  count_down(board, RESPONSE_BEAT);
+}
+
+static void tick(struct sim_board* board) {
+  struct fabric_pins pins = {0};
+  offer_request(board, &pins);
+  pins.out_ready = accepts_response(board);
+  if (!board->engine_stuck && !(board->gpio & PQK_GPIO_ENGINE_RESET)) {
+    board->fabric_ops->tick(board->fabric, &pins);
+  }
+  board->cycles++;
+  if (pins.in_valid && pins.in_ready) request_taken(board);
+  if (pins.out_valid && pins.out_ready) {
+    response_given(board, (struct sim_beat){pins.out_data, pins.out_last});
+  }
+  sim_dma_tick(&board->dma);
+}
+
+/* ---- The table of operations. Time passes only in register accesses. ---- */
+
+static void spend_register_access(struct sim_board* board) {
+  for (unsigned i = 0; i < REGISTER_CYCLES; i++) tick(board);
+}
+
+static uint32_t read32(void* context, uint64_t address) {
+  struct sim_board* board = context;
+  spend_register_access(board);
+  if (address - DMA_BASE < DMA_SPAN) {
+    return sim_dma_read(&board->dma, (uint32_t)(address - DMA_BASE));
+  }
+  return address == GPIO_BASE + PQK_GPIO_DATA ? board->gpio : 0;
+}
+
+static void write32(void* context, uint64_t address, uint32_t value) {
+  struct sim_board* board = context;
+  spend_register_access(board);
+  if (address - DMA_BASE < DMA_SPAN) {
+    sim_dma_write(&board->dma, (uint32_t)(address - DMA_BASE), value);
+    if (board->dma.receive.memory || board->dma.reset_cycles) board->swallowed = 0;
+  } else if (address == GPIO_BASE + PQK_GPIO_DATA) {
+    board->gpio = value;
+    if (value & PQK_GPIO_ENGINE_RESET) {
+      board->fabric_ops->reset(board->fabric);
+      board->engine_stuck = false;
+    }
+  }
+}
+
+static int allocate(void* context, pqk_dma_buffer* buffer, size_t bytes) {
+  struct sim_board* board = context;
+  if (strikes(board, SIM_FAILED_ALLOCATION)) return -1;
+  count_down(board, ALLOCATION);
+  return sim_dram_allocate(&board->dram, buffer, bytes) ? 0 : -1;
+}
+
+static void release(void* context, pqk_dma_buffer* buffer) {
+  (void)context;
+  sim_dram_release(buffer->handle);
+}
+
+static int sync_cache(void* context, const pqk_dma_buffer* buffer, size_t bytes,
+                      pqk_direction direction) {
+  (void)context;
+  return sim_dram_sync(buffer->handle, bytes, direction) ? 0 : -1;
+}
+
+static uint64_t now(void* context) { return sim_board_cycles(context); }
+
+static uint64_t last_beat(void* context) { return ((struct sim_board*)context)->last_beat; }
+
+static const char* diagnose(void* context) {
+  const struct sim_board* board = context;
+  return board->fabric_ops->diagnose(board->fabric);
+}
+
+/* ---- The board ---- */
+
+struct sim_board* sim_board_open(const struct fabric_ops* fabric, const char* waveform) {
+  struct sim_board* board = calloc(1, sizeof *board);
+  if (!board) return NULL;
+  board->fabric_ops = fabric;
+  board->fabric = fabric->open(waveform);
+  if (!board->fabric) {
+    free(board);
+    return NULL;
+  }
+  sim_dma_init(&board->dma, &board->dram);
+  return board;
+}
+
+void sim_board_close(struct sim_board* board) {
+  if (!board) return;
+  board->fabric_ops->close(board->fabric);
+  for (size_t i = 0; i < SIM_DRAM_REGIONS; i++) sim_dram_release(&board->dram.regions[i]);
+  free(board);
+}
+
+const pqk_device* sim_board_device(struct sim_board* board, size_t transfer_bytes) {
+  board->device = (pqk_device){
+      .version = PQK_DEVICE_VERSION,
+      .context = board,
+      .dma_base = DMA_BASE,
+      .reset_base = GPIO_BASE,
+      .transfer_bytes = transfer_bytes,
+      .read32 = read32,
+      .write32 = write32,
+      .allocate = allocate,
+      .release = release,
+      .sync = sync_cache,
+      .now = now,
+      .last_beat = last_beat,
+      .diagnose = diagnose,
+  };
+  return &board->device;
+}
+
+uint64_t sim_board_cycles(const struct sim_board* board) { return board->cycles; }
+
+void sim_board_stall(struct sim_board* board, unsigned percent, uint64_t seed) {
+  board->stall_percent = percent < MAX_STALL_PERCENT ? percent : MAX_STALL_PERCENT;
+  board->random_state = seed;
+}
+
+void sim_board_inject(struct sim_board* board, enum sim_fault fault, uint64_t after) {
+  board->fault = fault;
+  board->fault_countdown = after;
+}
+
+size_t sim_board_allocated_bytes(const struct sim_board* board) {
+  return sim_dram_allocated_bytes(&board->dram);
+}
+
+size_t sim_board_nonzero_bytes(const struct sim_board* board) {
+  return sim_dram_nonzero_bytes(&board->dram);
+}

@@ -1,0 +1,47 @@
+/* A simulated Zynq around any fabric: DRAM behind a cache, an AXI DMA, a reset GPIO and a clock.
+ *
+ * Its timing is assumed, not measured: the DMA moves one beat a cycle each way and takes 40 cycles
+ * to its first, a register access takes 15, and all else that the processor does takes none. */
+#ifndef PYNQKEM_SIM_BOARD_H
+#define PYNQKEM_SIM_BOARD_H
+
+#include "fabric.h"
+#include "pynqkem.h"
+
+struct sim_board;
+
+/* Each strikes once. Those on a stream strike at a beat; "request" is the way into the fabric. */
+enum sim_fault {
+  SIM_NO_FAULT = 0,
+  SIM_STUCK_ENGINE = 1, /* at a request beat, until the engine is reset */
+  SIM_LOST_REQUEST_BEAT = 2,
+  SIM_LOST_RESPONSE_BEAT = 3,
+  SIM_EARLY_REQUEST_TLAST = 4,
+  SIM_EARLY_RESPONSE_TLAST = 5,
+  SIM_MISSING_REQUEST_TLAST = 6, /* at the end of the packet that has the beat */
+  SIM_MISSING_RESPONSE_TLAST = 7,
+  SIM_SEND_ERROR = 8,
+  SIM_RECEIVE_ERROR = 9,
+  SIM_FAILED_ALLOCATION = 10 /* at an allocation */
+};
+
+/* `waveform` names a VCD file to write, or is NULL. Returns NULL on failure. */
+PQK_API struct sim_board* sim_board_open(const struct fabric_ops* fabric, const char* waveform);
+PQK_API void sim_board_close(struct sim_board* board);
+
+/* The table for pqk_open_device, valid while the board is. */
+PQK_API const pqk_device* sim_board_device(struct sim_board* board, size_t transfer_bytes);
+
+PQK_API uint64_t sim_board_cycles(const struct sim_board* board);
+
+/* From now on each stream pauses in about this share of cycles, 0 to 90 percent. */
+PQK_API void sim_board_stall(struct sim_board* board, unsigned percent, uint64_t seed);
+
+/* The fault strikes once `after` more beats, or allocations, have passed unharmed. */
+PQK_API void sim_board_inject(struct sim_board* board, enum sim_fault fault, uint64_t after);
+
+/* The DMA memory in use, and how many of its bytes are not 0 in the cache or in DRAM. */
+PQK_API size_t sim_board_allocated_bytes(const struct sim_board* board);
+PQK_API size_t sim_board_nonzero_bytes(const struct sim_board* board);
+
+#endif
