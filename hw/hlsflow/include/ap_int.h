@@ -112,11 +112,11 @@ struct ap_int_base {
   constexpr operator Word() const { return static_cast<Word>(to_uint64()); }
 
   template <class Index>
-  constexpr bool operator[](const Index& index) const {
+  constexpr bool operator[](Index index) const {
     return (hlsflow::low_word<W>(bits >> static_cast<int>(index)) & 1) != 0;
   }
   template <class Index>
-  constexpr hlsflow::BitRef<W, Signed> operator[](const Index& index) {
+  constexpr hlsflow::BitRef<W, Signed> operator[](Index index) {
     return {*this, static_cast<int>(index)};
   }
   constexpr ap_uint<W> range(int high, int low) const {
@@ -134,12 +134,12 @@ struct ap_int_base {
   constexpr ap_int<W + 1> operator-() const { return Self() - *this; }
 
   template <class Amount>
-  constexpr Self operator<<(const Amount& amount) const {
+  constexpr Self operator<<(Amount amount) const {
     const auto places = static_cast<unsigned>(amount);
     return places < W ? from_bits(bits << static_cast<int>(places)) : Self();
   }
   template <class Amount>
-  constexpr Self operator>>(const Amount& amount) const {
+  constexpr Self operator>>(Amount amount) const {
     const auto places = static_cast<unsigned>(amount);
     const auto sign =
         hlsflow::resize<W, Signed, 1>(hlsflow::from_word<1>(Signed && (*this)[W - 1]));
@@ -207,7 +207,7 @@ struct RangeRef : ap_int_base<W, false> {
   constexpr RangeRef(const RangeRef&) = default;
 
   template <class T>
-  constexpr RangeRef& operator=(const T& value) {
+  constexpr RangeRef& operator=(T value) {
     const Bits<W> mask = ~Bits<W>{} >> (W - 1 - high + low) << low;
     whole.bits = (whole.bits & ~mask) | (ap_uint<W>(value).bits << low & mask);
     return *this;
@@ -227,7 +227,7 @@ struct BitRef : ap_int_base<1, false> {
   constexpr BitRef(const BitRef&) = default;
 
   template <class T>
-  constexpr BitRef& operator=(const T& value) {
+  constexpr BitRef& operator=(T value) {
     whole.range(index, index) = !!value;
     return *this;
   }
