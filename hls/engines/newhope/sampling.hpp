@@ -1,0 +1,196 @@
+// From seeds to polynomials: the noise (Sample) and the public polynomial a (GenA). Each has a
+// generator of its own, so they run side by side.
+#ifndef PYNQKEM_HLS_NEWHOPE_SAMPLING_HPP
+#define PYNQKEM_HLS_NEWHOPE_SAMPLING_HPP
+
+#include "engines/newhope/config.hpp"
+#include "kernels/expander.hpp"
+#include "kernels/gearbox.hpp"
+#include "kernels/uniform.hpp"
+
+namespace pqk {
+namespace newhope {
+
+// A word gives four coefficients of noise, or four candidates for a.
+constexpr int kWordCoefs = 4;
+constexpr int kStreamWords = kStreamCoefs / kWordCoefs;
+
+template <class Config>
+using StreamPosition = Position<typename Config::Ring, bits_for(kStreamCoefs - 1)>;
+
+template <class Config>
+ap_uint<9> words_of_polynomial(const Command& command) {
+#pragma HLS inline
+  constexpr int kWords = Config::kMaxN / kWordCoefs;
+  return command.half_size ? kWords / 2 : kWords;
+}
+
+// A job's command and seed, taken in over four steps.
+struct Seeded {
+  Command command = {0, 0, 0, 0};
+  Word seed[kSeedWords] = {};
+  ap_uint<3> words_missing = kSeedWords;
+
+  // Returns false, having read nothing, once the seed is whole.
+  template <class Config>
+  bool read_more(hls::stream<Command>& commands, hls::stream<Word>& seeds) {
+#pragma HLS inline
+    if (words_missing == 0) return false;
+    if (words_missing == kSeedWords) command = read_command<Config>(commands);
+    shift_in(seed, seeds.read());
+    words_missing--;
+    return true;
+  }
+
+  ExpandRequest request(const ap_uint<16>& domain, bool fresh, const ap_uint<9>& words) const {
+#pragma HLS inline
+    return {{seed[0], seed[1], seed[2], seed[3]}, domain, fresh, command.trivium, words};
+  }
+};
+
+// The polynomials of noise in a job are numbered by their nonce.
+inline bool is_last_nonce(const ap_uint<2>& nonce, const Command& command) {
+#pragma HLS inline
+  return nonce == (command.keygen ? 1 : 2);
+}
+
+template <class Config>
+void request_noise(hls::stream<Command>& commands, hls::stream<Word>& seeds,
+                   hls::stream<ExpandRequest>& requests) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local Seeded job;
+#pragma HLS array_partition variable = job.seed complete
+  static hls_thread_local StreamPosition<Config> stream;
+  static hls_thread_local ap_uint<2> nonce = 0;
+
+  if (job.read_more<Config>(commands, seeds)) return;
+  const Command& command = job.command;
+  if (command.trivium) {
+    requests.write(job.request(nonce + 1, true, words_of_polynomial<Config>(command)));
+  } else {
+    requests.write(job.request(join(stream.step, ap_uint<8>(nonce)), true, kStreamWords));
+    if (!stream.advance(command.half_size)) return;
+  }
+  if (is_last_nonce(nonce, command)) {
+    job.words_missing = kSeedWords;
+    nonce = 0;
+  } else {
+    nonce++;
+  }
+}
+
+using NoiseQuad = ap_uint<kWordCoefs * Noise::kBits>;
+
+struct SizedNoiseQuad {
+  NoiseQuad samples;
+  Flag half_size;
+};
+
+// Nonces 0 and 1 go to the NTT. Nonce 2 is added after the inverse.
+template <class Config>
+void sample_noise(hls::stream<Command>& commands, hls::stream<Word>& words,
+                  hls::stream<SizedNoiseQuad>& to_transform, hls::stream<NoiseQuad>& to_add) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local Command command = {0, 0, 0, 0};
+  static hls_thread_local Position<typename Config::Ring, 2> position;
+  static hls_thread_local ap_uint<2> nonce = 0;
+
+  if (nonce == 0 && position.step == 0) command = read_command<Config>(commands);
+  const NoiseQuad samples = Noise::samples<kWordCoefs>(words.read());
+  if (nonce == 2) {
+    to_add.write(samples);
+  } else {
+    to_transform.write({samples, command.half_size});
+  }
+  if (position.advance(command.half_size)) {
+    nonce = is_last_nonce(nonce, command) ? 0 : nonce.to_int() + 1;
+  }
+}
+
+template <class Config>
+void pair_noise(hls::stream<SizedNoiseQuad>& in, hls::stream<Pair<typename Config::Ring>>& out) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local SizedNoiseQuad quad = {0, 0};
+  static hls_thread_local Flag second = 0;
+
+  if (!second) quad = in.read();
+  const NoisePair pair = second ? quad.samples >> NoisePair::width : quad.samples;
+  out.write({{noise_coef(pair, 0), noise_coef(pair, 1)}, quad.half_size});
+  second++;
+}
+
+// SHAKE gives a block in 24 cycles and the NTT takes it in 32. Deep streams let the generator get
+// far enough ahead to make the third polynomial, which then waits for three jobs to pass the NTTs.
+template <class Config>
+void noise_source(hls::stream<Command>& request_commands, hls::stream<Command>& sample_commands,
+                  hls::stream<Word>& seeds, hls::stream<Pair<typename Config::Ring>>& to_transform,
+                  hls::stream<NoisePair>& to_add) {
+#pragma HLS dataflow
+  using Shake = SeededShake<kShake256Rate, 2, kStreamWords>;
+  using Tag = Part<Config, 0>;
+  hls_thread_local hls::stream<ExpandRequest, 1> noise_requests("noise_requests");
+  hls_thread_local hls::stream<Word, 2> noise_words("noise_words");
+  hls_thread_local hls::stream<SizedNoiseQuad, Config::kMaxN / 2> early_noise("early_noise");
+  hls_thread_local hls::stream<NoiseQuad, Config::kMaxN> late_noise("late_noise");
+
+  hls_thread_local hls::task request(request_noise<Config>, request_commands, seeds,
+                                     noise_requests);
+  Expander<Shake, Config::kTrivium, Tag>::network(noise_requests, noise_words);
+  hls_thread_local hls::task sample(sample_noise<Config>, sample_commands, noise_words, early_noise,
+                                    late_noise);
+  hls_thread_local hls::task pair(pair_noise<Config>, early_noise, to_transform);
+  hls_thread_local hls::task split(unpack<NoiseQuad::width, NoisePair::width, Tag>, late_noise,
+                                   to_add);
+}
+
+// Asks for one chunk at a time, and waits for the sampler's verdict on it. With SHAKE a run is one
+// stream's coefficients; with Trivium it is the whole polynomial.
+template <class Config>
+void request_public(hls::stream<Command>& commands, hls::stream<Word>& seeds,
+                    hls::stream<Flag>& verdicts, hls::stream<RunLength>& runs,
+                    hls::stream<ExpandRequest>& requests) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local Seeded job;
+#pragma HLS array_partition variable = job.seed complete
+  static hls_thread_local StreamPosition<Config> stream;
+  static hls_thread_local Flag asked = 0;
+
+  if (job.read_more<Config>(commands, seeds)) return;
+  const Command& command = job.command;
+  const bool more = asked && verdicts.read();
+  if (asked && !more && (command.trivium || stream.advance(command.half_size))) {
+    job.words_missing = kSeedWords;
+    asked = 0;
+    return;
+  }
+  if (!more)
+    runs.write(command.trivium ? words_of_polynomial<Config>(command) : RunLength(kStreamWords));
+  requests.write(job.request(stream.step, !more, kShake128Rate));
+  asked = 1;
+}
+
+template <class Config>
+void public_source(hls::stream<Command>& commands, hls::stream<Word>& seeds,
+                   hls::stream<PackedPair>& a) {
+#pragma HLS dataflow
+  using Tag = Part<Config, 1>;
+  using Quad = ap_uint<kUniformLanes * Field::kBits>;
+  hls_thread_local hls::stream<ExpandRequest, 1> public_requests("public_requests");
+  hls_thread_local hls::stream<Word, 2> candidates("candidates");
+  hls_thread_local hls::stream<RunLength, 2> runs("runs");
+  hls_thread_local hls::stream<Flag, 1> verdicts("verdicts");
+  hls_thread_local hls::stream<Quad, Config::kMaxN / 2> a_quads("a_quads");
+
+  hls_thread_local hls::task request(request_public<Config>, commands, seeds, verdicts, runs,
+                                     public_requests);
+  Expander<SeededShake<kShake128Rate, 1>, Config::kTrivium, Tag>::network(public_requests,
+                                                                          candidates);
+  hls_thread_local hls::task sample(uniform_sample<kQ, 16, kShake128Rate, Tag>, runs, candidates,
+                                    a_quads, verdicts);
+  hls_thread_local hls::task split(unpack<Quad::width, PackedPair::width, Tag>, a_quads, a);
+}
+
+}  // namespace newhope
+}  // namespace pqk
+
+#endif

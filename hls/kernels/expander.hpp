@@ -1,0 +1,133 @@
+// Expands a 32-byte seed into words, with SHAKE or with two Trivium ciphers.
+#ifndef PYNQKEM_HLS_EXPANDER_HPP
+#define PYNQKEM_HLS_EXPANDER_HPP
+
+#include "kernels/keccak.hpp"
+#include "kernels/trivium.hpp"
+
+namespace pqk {
+
+constexpr int kSeedWords = 4;
+
+struct ExpandRequest {
+  Word seed[kSeedWords];
+  ap_uint<16> domain;  // the bytes after the seed, first lowest. Trivium takes one
+  Flag fresh;          // 1 starts a stream. 0 goes on with the last; SHAKE at its next block
+  Flag trivium;
+  ap_uint<9> words;  // at least 1, and for SHAKE at most one block
+};
+
+// Shifts in a seed's next word.
+inline void shift_in(Word (&seed)[kSeedWords], const Word& word) {
+#pragma HLS inline
+  for (int i = 0; i + 1 < kSeedWords; i++) seed[i] = seed[i + 1];
+  seed[kSeedWords - 1] = word;
+}
+
+// SHAKE(seed || domain), of which a request takes at most Words lanes. Most of the block is
+// constant, so this needs no input buffer.
+template <int Rate, int DomainBytes, int Words = Rate>
+struct SeededShake {
+  using Block = ExpandRequest;
+  static constexpr int kWords = Words;
+
+  static Word lane(const Block& request, int i) {
+#pragma HLS inline
+    Word value = i == Rate - 1 ? kLastPadBit : 0;
+    if (i < kSeedWords) value = request.seed[i];
+    if (i == kSeedWords) {
+      value = join(ap_uint<8>(kShakeSuffix), ap_uint<8 * DomainBytes>(request.domain));
+    }
+    return request.fresh ? value : Word(0);
+  }
+};
+
+// Cipher c has the key seed[16c : 16c+10] and the IV seed[16c+10 : 16c+16] || domain || c || 0 ||
+// 0. They give a word each in turn, so they swap places in every step and share one circuit.
+template <class Tag>
+void trivium_expand(hls::stream<ExpandRequest>& requests, hls::stream<Word>& out) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local Trivium ciphers[2];
+#pragma HLS array_partition variable = ciphers complete
+  static hls_thread_local ap_uint<6> warm_up = 0;
+  static hls_thread_local ap_uint<9> words_left = 0;
+
+  if (words_left == 0) {
+    const ExpandRequest request = requests.read();
+    words_left = request.words;
+    if (!request.fresh) return;
+    for (int c = 0; c < 2; c++) {
+      const ap_uint<128> half = join(request.seed[2 * c + 1], request.seed[2 * c]);
+      const ap_uint<16> tail = join(ap_uint<8>(c), ap_uint<8>(request.domain));
+      ciphers[c].load(half, join(tail, bits_at<48>(half, 80)));
+    }
+    warm_up = 2 * kTriviumWarmUpWords;
+    return;
+  }
+
+  Trivium stepped = ciphers[0];
+  const Word word = stepped.next_word();
+  ciphers[0] = ciphers[1];
+  ciphers[1] = stepped;
+  if (warm_up != 0) {
+    warm_up--;
+  } else {
+    out.write(word);
+    words_left--;
+  }
+}
+
+struct ExpandTurn {
+  Flag trivium;
+  ap_uint<9> words;
+};
+
+template <class Tag>
+void expander_fork(hls::stream<ExpandRequest>& requests, hls::stream<ExpandRequest>& to_shake,
+                   hls::stream<ExpandRequest>& to_trivium, hls::stream<ExpandTurn>& turns) {
+#pragma HLS pipeline II = 1 style = flp
+  const ExpandRequest request = requests.read();
+  if (request.trivium) {
+    to_trivium.write(request);
+  } else {
+    to_shake.write(request);
+  }
+  turns.write({request.trivium, request.words});
+}
+
+template <class Tag>
+void expander_join(hls::stream<ExpandTurn>& turns, hls::stream<Word>& from_shake,
+                   hls::stream<Word>& from_trivium, hls::stream<Word>& out) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local ExpandTurn turn = {0, 0};
+  if (turn.words == 0) turn = turns.read();
+  out.write(turn.trivium ? from_trivium.read() : from_shake.read());
+  turn.words--;
+}
+
+// Answers requests in order. Without WithTrivium, every request is for Shake, a SeededShake.
+template <class Shake, bool WithTrivium, class Tag>
+struct Expander {
+  static void network(hls::stream<ExpandRequest>& requests, hls::stream<Word>& words) {
+#pragma HLS inline
+    keccak<Shake, Shake::kWords, Tag>(requests, words);
+  }
+};
+
+template <class Shake, class Tag>
+struct Expander<Shake, true, Tag> {
+  static void network(hls::stream<ExpandRequest>& requests, hls::stream<Word>& words) {
+#pragma HLS dataflow
+    hls_thread_local hls::stream<ExpandRequest, 1> to_shake("to_shake"), to_trivium("to_trivium");
+    hls_thread_local hls::stream<ExpandTurn, 8> turns("turns");
+    hls_thread_local hls::stream<Word, 2> from_shake("from_shake"), from_trivium("from_trivium");
+    hls_thread_local hls::task fork(expander_fork<Tag>, requests, to_shake, to_trivium, turns);
+    keccak<Shake, Shake::kWords, Tag>(to_shake, from_shake);
+    hls_thread_local hls::task trivium(trivium_expand<Tag>, to_trivium, from_trivium);
+    hls_thread_local hls::task merge(expander_join<Tag>, turns, from_shake, from_trivium, words);
+  }
+};
+
+}  // namespace pqk
+
+#endif
