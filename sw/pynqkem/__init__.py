@@ -1,1 +1,25 @@
-"""Post-quantum key encapsulation on a Zynq."""
+"""Post-quantum key encapsulation on a Zynq, on a simulated one, or in software.
+
+The names in ``__all__`` are the public interface. The submodules are internal.
+"""
+
+from importlib.metadata import version
+
+from .catalogue import Scheme, schemes
+from .errors import BackendUnavailable, DeviceError, Error, ExperimentalWarning, InvalidInput
+from .kem import KEM
+from .session import Traffic
+
+__version__ = version("pynqkem")
+
+__all__ = [
+    "KEM",
+    "BackendUnavailable",
+    "DeviceError",
+    "Error",
+    "ExperimentalWarning",
+    "InvalidInput",
+    "Scheme",
+    "Traffic",
+    "schemes",
+]

@@ -1,0 +1,109 @@
+"""What each operation of a KEM costs: wall time in software, cycles and traffic on a device."""
+
+import hashlib
+import statistics
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+
+import numpy as np
+
+from .backends import BACKENDS
+from .figures import Figure
+from .inputs import Bytes
+from .kem import KEM
+
+DEFAULT_BATCH = 64
+DEFAULT_CLOCK_MHZ = 100.0
+OPERATIONS = ("keygen", "encaps", "decaps")
+
+Figures = dict[str, Figure]
+
+_TIMING_SECONDS = 0.05
+
+
+class Exchange:
+    """Key exchanges with distinct keys. Their coins are fixed, so that cycle counts repeat."""
+
+    def __init__(self, kem: KEM, count: int) -> None:
+        self.kem, self.count = kem, count
+        self.outputs: dict[str, Bytes] = {}
+        self._keygen_coins = _coins(b"keygen", count, kem.scheme.keygen_coin_bytes)
+        self._encaps_coins = _coins(b"encaps", count, kem.scheme.encaps_coin_bytes)
+
+    def run(self, operation: str) -> None:
+        """Each operation takes what those before it in OPERATIONS made."""
+        kem, out = self.kem, self.outputs
+        if operation == "keygen":
+            out["pk"], out["sk"] = kem.keygen_batch(coins=self._keygen_coins)
+        elif operation == "encaps":
+            out["ct"], out["sent"] = kem.encaps_batch(out["pk"], coins=self._encaps_coins)
+        else:
+            out["received"] = kem.decaps_batch(out["sk"], out["ct"])
+
+    def secrets_agree(self) -> bool:
+        return np.array_equal(self.outputs["sent"], self.outputs["received"])
+
+    def same_bytes_as(self, other: "Exchange") -> bool:
+        return all(np.array_equal(rows, other.outputs[name]) for name, rows in self.outputs.items())
+
+
+def _coins(label: bytes, count: int, size: int) -> Bytes:
+    stream = hashlib.shake_128(label).digest(count * size)
+    return np.frombuffer(stream, np.uint8).reshape(count, size)
+
+
+def _median_seconds(run: Callable[[], None]) -> float:
+    times: list[float] = []
+    end = time.perf_counter() + _TIMING_SECONDS
+    while len(times) < 3 or time.perf_counter() < end:
+        start = time.perf_counter()
+        run()
+        times.append(time.perf_counter() - start)
+    return statistics.median(times)
+
+
+def _counters(kem: KEM) -> dict[str, int]:
+    counters = asdict(kem.traffic) if kem.traffic else {}
+    return counters if kem.cycles is None else counters | {"cycles": kem.cycles}
+
+
+def _cost(exchange: Exchange, operation: str) -> Mapping[str, float]:
+    """Of one run. A simulator's wall time says nothing of a board, so only software is timed."""
+    before = _counters(exchange.kem)
+    if not before:
+        return {"seconds": _median_seconds(lambda: exchange.run(operation))}
+    exchange.run(operation)
+    return {name: after - before[name] for name, after in _counters(exchange.kem).items()}
+
+
+def throughput(exchange: Exchange, operation: str, clock_mhz: float) -> Figures:
+    """The cost of the whole batch, shared among its items."""
+    cost, count = _cost(exchange, operation), exchange.count
+    if "seconds" in cost:
+        return {
+            "microseconds_per_op": Figure(cost["seconds"] * 1e6 / count, "measured"),
+            "ops_per_second": Figure(count / cost["seconds"], "measured"),
+        }
+    route = BACKENDS[exchange.kem.backend].route
+    figures = {
+        "bytes_to_device_per_op": Figure(cost["bytes_to_device"] / count, "simulated", route),
+        "bytes_from_device_per_op": Figure(cost["bytes_from_device"] / count, "simulated", route),
+        "round_trips_per_batch": Figure(cost["round_trips"], "simulated", route),
+    }
+    if "cycles" in cost:
+        cycles = cost["cycles"] / count
+        figures["cycles_per_op"] = Figure(cycles, "simulated", route)
+        figures["ops_per_second"] = Figure(clock_mhz * 1e6 / cycles, "estimated", route)
+    return figures
+
+
+def latency(lone: Exchange, operation: str) -> Figures:
+    """The cost of an exchange of one."""
+    cost = _cost(lone, operation)
+    if "seconds" in cost:
+        return {"microseconds_alone": Figure(cost["seconds"] * 1e6, "measured")}
+    if "cycles" in cost:
+        route = BACKENDS[lone.kem.backend].route
+        return {"cycles_alone": Figure(cost["cycles"], "simulated", route)}
+    return {}

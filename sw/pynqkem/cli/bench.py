@@ -1,0 +1,122 @@
+"""pynqkem bench"""
+
+import math
+
+import click
+
+from .. import backends, benchmark, progress
+from ..catalogue import Scheme
+from ..kem import KEM
+from . import options, output
+from .exits import CheckFailed
+
+_MAX_BATCH = 100_000
+
+
+def _not_nan(context: click.Context, parameter: click.Parameter, value: float) -> float:
+    if math.isnan(value):
+        raise click.BadParameter("expected a number.")
+    return value
+
+
+@click.command("bench")
+@options.scheme_arguments
+@click.option(
+    "--batch",
+    metavar="N",
+    type=click.IntRange(1, _MAX_BATCH),
+    default=benchmark.DEFAULT_BATCH,
+    show_default=True,
+    help="Operations in a batch, each with its own key.",
+)
+@click.option(
+    "--clock",
+    metavar="MHZ",
+    type=click.FloatRange(1, 1000),
+    default=benchmark.DEFAULT_CLOCK_MHZ,
+    show_default=True,
+    callback=_not_nan,
+    help="The fabric clock that turns cycles into operations a second.",
+)
+@options.backend
+@options.overlay
+@options.as_json
+def command(
+    schemes: list[Scheme],
+    batch: int,
+    clock: float,
+    backend: str,
+    overlay: str | None,
+    as_json: bool,
+) -> None:
+    """Show what each operation costs, in a batch and alone.
+
+    On rtl that is cycles of the simulated board, on cpu wall time. csim has only the bytes and
+    round trips. With no SCHEME it runs them all.
+    """
+    backend = backends.resolve(backend)
+    rows = []
+    overlays_used = {}
+    for scheme in schemes:
+        with KEM(scheme, backend, overlay=overlay) as kem:
+            overlays_used[scheme.name] = kem.overlay
+            rows += _measure(kem, batch, clock)
+
+    if not as_json:
+        _print_text(rows, backend, batch, clock)
+        return
+    results = [
+        {"scheme": scheme, "overlay": overlays_used[scheme], "operation": operation, **figures}
+        for scheme, operation, figures in rows
+    ]
+    clock_mhz = clock if "cycles_per_op" in results[0] else None
+    output.print_json(
+        "bench", {"backend": backend, "batch": batch, "clock_mhz": clock_mhz, "results": results}
+    )
+
+
+def _measure(kem: KEM, batch: int, clock: float) -> list[output.FigureRow]:
+    progress.report(f"Running {kem.scheme.name} on {kem.backend}")
+    many, lone = benchmark.Exchange(kem, batch), benchmark.Exchange(kem, 1)
+    rows: list[output.FigureRow] = []
+    for operation in benchmark.OPERATIONS:
+        figures = benchmark.throughput(many, operation, clock) | benchmark.latency(lone, operation)
+        rows.append((kem.scheme.name, operation, figures))
+    if not (many.secrets_agree() and lone.secrets_agree()):
+        raise CheckFailed(f"the shared secrets of {kem.scheme.name} differ on {kem.backend}")
+    return rows
+
+
+def _print_text(rows: list[output.FigureRow], backend: str, batch: int, clock: float) -> None:
+    figures = rows[0][2]
+    batches = f"batches of {batch:,} with distinct keys"
+    if "microseconds_per_op" in figures:
+        output.print_text(f"Wall time on one core of this machine, from Python; {batches}.")
+        output.print_text()
+        titles = {
+            "microseconds_per_op": "Microseconds\nin a batch",
+            "microseconds_alone": "Microseconds\nalone",
+            "ops_per_second": "Operations/s\nin a batch",
+        }
+        output.print_figures(titles, rows)
+        return
+
+    if "cycles_per_op" in figures:
+        route = figures["cycles_per_op"].route
+        output.print_text(f"Cycles of the simulated board, {route} route; {batches}.")
+        output.print_text()
+        titles = {
+            "cycles_per_op": "Cycles each\nin a batch",
+            "cycles_alone": "Cycles\nalone",
+            "ops_per_second": f"Operations/s\nat {clock:g} MHz",
+        }
+        output.print_figures(titles, rows)
+    else:
+        output.print_text(f"{backend} counts no cycles; rtl does. Traffic over {batches}.")
+    output.print_text()
+    titles = {
+        "bytes_to_device_per_op": "Bytes each\nto fabric",
+        "bytes_from_device_per_op": "Bytes each\nfrom fabric",
+        "round_trips_per_batch": "Round trips\na batch",
+    }
+    output.print_figures(titles, rows)

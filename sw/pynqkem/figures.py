@@ -1,0 +1,14 @@
+"""Numbers that say where they come from."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Source = Literal["measured", "simulated", "estimated", "published"]
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: float
+    source: Source
+    route: str | None = None
+    """The HLS route, "open" or "vitis", where the figure depends on its schedule."""

@@ -1,0 +1,107 @@
+"""Checks on what callers pass. They make views, never copies, and no message quotes the data."""
+
+import numbers
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .errors import InvalidInput
+
+Bytes = NDArray[np.uint8]
+BytesLike = bytes | bytearray | memoryview | Bytes
+BatchLike = Bytes | Sequence[BytesLike]
+Rows = Bytes | list[Bytes]
+"""A checked batch: a 2-D array, or a list of 1-D arrays."""
+
+_ROWS_SHOWN = 5
+
+
+def _as_array(value: object) -> Bytes | None:
+    """A view of anything that holds raw bytes. Its dtype is not yet checked."""
+    if isinstance(value, bytes | bytearray):
+        return np.frombuffer(value, np.uint8)
+    if isinstance(value, np.ndarray | memoryview):
+        return np.asarray(value)
+    return None
+
+
+def is_single(value: object) -> bool:
+    """Whether the value is meant as one item rather than as a batch of them."""
+    array = _as_array(value)
+    return array is not None and array.ndim == 1 and array.dtype != object
+
+
+def _describe(value: object) -> str:
+    if isinstance(value, str):
+        return "a str (bytes.fromhex reads hex)"
+    array = _as_array(value)
+    if array is None:
+        return "None" if value is None else f"a value of type {type(value).__name__}"
+    if array.dtype == np.uint8 and array.ndim == 1:
+        return f"{array.size} byte{'' if array.size == 1 else 's'}"
+    return f"an array of {array.dtype} with shape {array.shape}"
+
+
+@dataclass(frozen=True)
+class Field:
+    """What one argument holds: say, a "NewHope512-CPA public key" of 928 bytes."""
+
+    name: str
+    size: int
+
+    def one(self, value: object) -> Rows:
+        """A single item, as a batch of one."""
+        item = self._item(value)
+        if item is None:
+            raise InvalidInput(f"expected {self.size} bytes of {self.name}, got {_describe(value)}")
+        return item[np.newaxis]
+
+    def many(self, value: object) -> Rows:
+        array = _as_array(value)
+        if array is not None and array.dtype != object:
+            return self._matrix(array)
+        if array is not None and array.ndim == 1:
+            return self._list(list(array))
+        if isinstance(value, Sequence) and not isinstance(value, str):
+            return self._list(value)
+        raise self._not_a_batch(value)
+
+    def _item(self, value: object) -> Bytes | None:
+        array = _as_array(value)
+        if array is None or array.dtype != np.uint8 or array.shape != (self.size,):
+            return None
+        return array
+
+    def _matrix(self, array: Bytes) -> Rows:
+        if array.dtype != np.uint8 or array.ndim != 2:
+            raise self._not_a_batch(array)
+        if array.shape[1] != self.size:
+            raise self._not_a_batch(array, range(len(array)))
+        return array
+
+    def _list(self, values: Sequence[object]) -> Rows:
+        items = [self._item(value) for value in values]
+        if bad := [row for row, item in enumerate(items) if item is None]:
+            shown = ", ".join(f"row {row} is {_describe(values[row])}" for row in bad[:_ROWS_SHOWN])
+            more = f", and {len(bad) - _ROWS_SHOWN} more" if len(bad) > _ROWS_SHOWN else ""
+            expected = f"expected {self.size} bytes of {self.name} in each row"
+            raise InvalidInput(f"{expected}, but {shown}{more}", bad)
+        return [item for item in items if item is not None]
+
+    def _not_a_batch(self, value: object, rows: range = range(0)) -> InvalidInput:
+        hint = "; put a single one in a list" if self._item(value) is not None else ""
+        return InvalidInput(
+            f"expected a row of {self.name} for each item, as a uint8 array of shape"
+            f" (count, {self.size}) or a list of bytes, got {_describe(value)}{hint}",
+            rows,
+        )
+
+
+def count(value: object) -> int:
+    if isinstance(value, bool) or not isinstance(value, numbers.Integral):
+        raise InvalidInput(f"the count must be an integer, got {_describe(value)}")
+    if int(value) < 0:
+        raise InvalidInput(f"the count must be 0 or more, got {value}")
+    return int(value)

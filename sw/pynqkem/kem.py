@@ -1,0 +1,220 @@
+"""The KEM class."""
+
+import warnings
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from . import backends, inputs
+from .catalogue import Scheme, find_scheme
+from .errors import ExperimentalWarning, InvalidInput
+from .inputs import BatchLike, Bytes, BytesLike, Field, Rows
+from .overlays import OverlayArgument
+from .session import Traffic
+
+
+class KEM:
+    """One key encapsulation scheme on one backend.
+
+    Threads may share a KEM, and take turns. Two KEMs share nothing.
+
+    Parameters
+    ----------
+    scheme : str or Scheme
+        Such as ``"NewHope1024-CCA"``. Letter case, hyphens and underscores do not matter.
+    backend : str
+        ``"cpu"``, ``"rtl"``, ``"csim"``, ``"fpga"`` or ``"cuda"``. ``"auto"`` is a board where one
+        is found, else ``"cpu"``. A backend that is named is never replaced by another.
+    overlay : str or path, optional
+        The design in the fabric: a built-in name, or the path of an ``overlay.toml`` or of its
+        folder. The default is the overlay of the scheme's family.
+
+    Raises
+    ------
+    InvalidInput
+        A name is unknown, or the overlay's description is wrong.
+    BackendUnavailable
+        The backend cannot run here, or the overlay cannot run the scheme.
+    DeviceError
+        The device does not answer.
+    """
+
+    def __init__(
+        self, scheme: str | Scheme, backend: str = "auto", *, overlay: OverlayArgument | None = None
+    ) -> None:
+        self._scheme = found = find_scheme(scheme)
+        self._backend = backends.resolve(backend)
+        if found.experimental:
+            message = (
+                f"{found.name} is experimental: it claims at most 80 bits of security"
+                " and interoperates with nothing else"
+            )
+            warnings.warn(message, ExperimentalWarning, stacklevel=2)
+        self._session, self._overlay = backends.open_session(found, self._backend, overlay)
+
+        self._pk = Field(f"{found.name} public key", found.public_key_bytes)
+        self._sk = Field(f"{found.name} secret key", found.secret_key_bytes)
+        self._ct = Field(f"{found.name} ciphertext", found.ciphertext_bytes)
+        self._ss = Field(f"{found.name} shared secret", found.shared_secret_bytes)
+        self._keygen_coins = Field(f"{found.name} keygen coins", found.keygen_coin_bytes)
+        self._encaps_coins = Field(f"{found.name} encaps coins", found.encaps_coin_bytes)
+
+    @property
+    def scheme(self) -> Scheme:
+        """The scheme's proper name and its sizes."""
+        return self._scheme
+
+    @property
+    def backend(self) -> str:
+        """The backend in use; never ``"auto"``."""
+        return self._backend
+
+    @property
+    def overlay(self) -> str | None:
+        """The name of the overlay in use; None on ``cpu``."""
+        return self._overlay.name if self._overlay else None
+
+    @property
+    def cycles(self) -> int | None:
+        """On ``rtl``, the simulated board's clock so far. Otherwise None."""
+        return self._session.cycles
+
+    @property
+    def traffic(self) -> Traffic | None:
+        """The bytes and round trips through the DMA so far; None on ``cpu``."""
+        return self._session.traffic
+
+    def keygen(self, *, coins: BytesLike | None = None) -> tuple[bytes, bytes]:
+        """Make a public key and its secret key.
+
+        ``coins`` makes the call deterministic: it is what the scheme's ``randombytes`` calls would
+        return, concatenated. By default the operating system gives them.
+        """
+        pks, sks = self._keygen(1, None if coins is None else self._keygen_coins.one(coins))
+        return _take(pks), _take(sks)
+
+    def encaps(self, pk: BytesLike, *, coins: BytesLike | None = None) -> tuple[bytes, bytes]:
+        """Make a ciphertext for the key's owner, and the secret that it shares."""
+        pks = self._pk.one(pk)
+        cts, sss = self._encaps(pks, None if coins is None else self._encaps_coins.one(coins))
+        return _take(cts), _take(sss)
+
+    def decaps(self, sk: BytesLike, ct: BytesLike) -> bytes:
+        """Recover the shared secret. A forged ciphertext is not an error."""
+        return _take(self._decaps(self._sk.one(sk), self._ct.one(ct)))
+
+    def keygen_batch(
+        self, count: int | None = None, *, coins: BatchLike | None = None
+    ) -> tuple[Bytes, Bytes]:
+        """Make ``count`` key pairs, or one for each row of ``coins``.
+
+        Like every batch, the public and the secret keys are uint8 arrays with a row an item.
+        """
+        if coins is None:
+            if count is None:
+                raise InvalidInput("keygen_batch needs a count, or coins with a row for each key")
+            return self._keygen(inputs.count(count), None)
+        rows = self._keygen_coins.many(coins)
+        if count is not None and inputs.count(count) != len(rows):
+            raise InvalidInput(f"expected {count} rows of coins, one a key pair, got {len(rows)}")
+        return self._keygen(len(rows), rows)
+
+    def encaps_batch(
+        self, pks: BatchLike, *, coins: BatchLike | None = None
+    ) -> tuple[Bytes, Bytes]:
+        """Make a ciphertext and a shared secret for each row of ``pks``."""
+        keys = self._pk.many(pks)
+        rows = None if coins is None else self._encaps_coins.many(coins)
+        if rows is not None and len(rows) != len(keys):
+            raise InvalidInput(f"expected {len(keys)} rows of coins, one a key, got {len(rows)}")
+        return self._encaps(keys, rows)
+
+    def decaps_batch(self, sks: BatchLike | BytesLike, cts: BatchLike) -> Bytes:
+        """Recover the shared secret of each row of ``cts``. One secret key may serve every row."""
+        keys = self._sk.one(sks) if inputs.is_single(sks) else self._sk.many(sks)
+        ciphertexts = self._ct.many(cts)
+        if len(keys) not in (1, len(ciphertexts)):
+            raise InvalidInput(
+                f"expected one secret key, or one for each of the {len(ciphertexts)} ciphertexts,"
+                f" got {len(keys)}"
+            )
+        return self._decaps(keys, ciphertexts)
+
+    def close(self) -> None:
+        """Release the backend. Closing twice is harmless."""
+        self._session.close()
+
+    def __enter__(self) -> "KEM":
+        self._session.require_open()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"KEM({self._scheme.name!r}, backend={self._backend!r})"
+
+    def _keygen(self, count: int, coins: Rows | None) -> tuple[Bytes, Bytes]:
+        def call(pks: Bytes, sks: Bytes, coins: Bytes | None = None) -> None:
+            self._session.call("pqk_keygen_batch", len(pks), pks, sks, coins, None)
+
+        pks, sks = self._in_chunks(call, count, [self._pk, self._sk], [coins])
+        return pks, sks
+
+    def _encaps(self, pks: Rows, coins: Rows | None) -> tuple[Bytes, Bytes]:
+        def call(cts: Bytes, sss: Bytes, pks: Bytes, coins: Bytes | None = None) -> None:
+            self._session.call("pqk_encaps_batch", len(cts), cts, sss, pks, coins, None)
+
+        cts, sss = self._in_chunks(call, len(pks), [self._ct, self._ss], [pks, coins])
+        return cts, sss
+
+    def _decaps(self, sks: Rows, cts: Rows) -> Bytes:
+        def call(sss: Bytes, sks: Bytes, cts: Bytes) -> None:
+            self._session.call("pqk_decaps_batch", len(sss), sss, sks, len(sks), cts, None)
+
+        return self._in_chunks(call, len(cts), [self._ss], [sks, cts])[0]
+
+    def _in_chunks(
+        self,
+        call: Callable[..., None],
+        count: int,
+        results: Sequence[Field],
+        arguments: Sequence[Rows | None],
+    ) -> list[Bytes]:
+        """Run ``call(*outputs, *arguments)`` chunk by chunk, so that Ctrl-C is answered."""
+        self._session.require_open()
+        outputs = [_allocate(count, field) for field in results]
+        step = backends.BACKENDS[self._backend].chunk_rows
+        for start in range(0, count, step):
+            chunk = slice(start, start + step)
+            staged = [_stage(rows, chunk) for rows in arguments if rows is not None]
+            try:
+                call(*[output[chunk] for output in outputs], *staged)
+            except BaseException:
+                for output in outputs:
+                    output[: chunk.stop] = 0
+                raise
+            finally:
+                for array in staged:
+                    if array.flags.owndata:
+                        array.fill(0)
+        return outputs
+
+
+def _allocate(count: int, field: Field) -> Bytes:
+    try:
+        return np.empty((count, field.size), np.uint8)
+    except (MemoryError, ValueError) as error:
+        raise InvalidInput(f"a batch of {count:,} does not fit in memory; split it") from error
+
+
+def _stage(rows: Rows, chunk: slice) -> Bytes:
+    """A chunk as C needs it; a lone row serves every chunk. It owns its data only if a copy."""
+    return np.ascontiguousarray(rows[:] if len(rows) == 1 else rows[chunk])
+
+
+def _take(row: Bytes) -> bytes:
+    """Move a result out of its array, which leaves the caller with the only copy."""
+    result = row.tobytes()
+    row.fill(0)
+    return result
