@@ -95,14 +95,19 @@ class _Emitter:
         if node.op != "select":
             return f"{_RENAMED.get(node.op, node.op)}({', '.join(args)})"
         index, *cases = args
-        if len(cases) == 2 and node.args[0].width == 1:
-            return f"sel({index}, cases=[{', '.join(cases)}])"
-        of = f"bits[{node.width}][{len(cases)}]"
-        if all(case.known for case in node.args[1:]):
-            table = self.add(of, f"literal(value={[case.number for case in node.args[1:]]})")
-        else:
-            table = self.add(of, f"array({', '.join(cases)})")
-        return f"array_index({table}, indices=[{index}])"
+        if len(cases) > 2 and all(case.known for case in node.args[1:]):
+            numbers = [case.number for case in node.args[1:]]
+            table = self.add(f"bits[{node.width}][{len(cases)}]", f"literal(value={numbers})")
+            return f"array_index({table}, indices=[{index}])"
+        # XLS writes a many-way select as a chain of comparisons. A tree maps to far fewer LUTs.
+        for bit in range((len(cases) - 1).bit_length()):
+            choice = self.add("bits[1]", f"bit_slice({index}, start={bit}, width=1)")
+            pairs = (cases[at : at + 2] for at in range(0, len(cases), 2))
+            cases = [
+                self.add(f"bits[{node.width}]", f"sel({choice}, cases=[{pair[0]}, {pair[-1]}])")
+                for pair in pairs
+            ]
+        return f"identity({cases[0]})"
 
 
 def _use_ram(emitter: _Emitter, name: str, ram: Ram, token: str) -> list[tuple[str, list[Node]]]:
