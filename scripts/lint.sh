@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Runs every linter on every file that git tracks or would add. With --fix, formats them instead.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+PATH=$PWD/.venv/bin:$PATH
+
+readonly C_FLAGS=(-std=gnu11 -Isw/lib/include -Isw/lib/src -Ihls/common -Ihw/sim
+  -Ihw/hlsflow/harness)
+readonly CXX_FLAGS=(-std=c++14 -Ihls -Ihw/hlsflow/include -Ihw/hlsflow/harness)
+
+# Prints the files that match the patterns, each ended by a NUL.
+files() {
+  git ls-files -z --cached --others --exclude-standard -- "$@" |
+    while IFS= read -r -d '' file; do
+      if [[ -e $file ]]; then printf '%s\0' "$file"; fi
+    done
+}
+
+c_family() { files '*.c' '*.h' '*.cpp' '*.hpp'; }
+
+# Checks the files on standard input, and the headers that they include, with these compiler flags.
+tidy() { xargs -0 -P 2 -I {} clang-tidy --quiet {} -- "$@"; }
+
+if [[ ${1:-} == --fix ]]; then
+  files '*.py' | xargs -0 ruff check --fix-only --quiet
+  files '*.py' | xargs -0 ruff format --quiet
+  c_family | xargs -0 clang-format -i
+  exit
+fi
+
+echo "ruff"
+files '*.py' | xargs -0 ruff check --quiet
+files '*.py' | xargs -0 ruff format --check --quiet
+echo "mypy"
+mypy --no-error-summary
+echo "clang-format"
+c_family | xargs -0 clang-format --dry-run --Werror
+echo "clang-tidy"
+files '*.c' | tidy "${C_FLAGS[@]}"
+files '*.cpp' | tidy "${CXX_FLAGS[@]}"
