@@ -23,9 +23,8 @@ struct pqk_output {
 /* A run of like jobs. The fields are those of job_format.h in its order, and the rest have 0
  * bytes. The message of a HASH is all its inputs, concatenated. */
 struct pqk_jobs {
-  enum pqk_job_family family;
   enum pqk_job_kind kind;
-  uint8_t params;
+  uint8_t family, params;
   size_t count;         /* 0 asks whether the backend has such jobs */
   uint32_t cycle_limit; /* an engine that spends longer on one job, from empty, has stalled */
   struct pqk_input in[PQK_MAX_FIELDS];

@@ -45,7 +45,7 @@ void pqk_newhope_subtract_decompressed(size_t n, int32_t* p, const uint8_t* in) 
 
 void pqk_newhope_add_message(size_t n, int32_t* p, const uint8_t message[PQK_NEWHOPE_SEED]) {
   for (size_t i = 0; i < MESSAGE_BITS; i++) {
-    const uint32_t mask = pqk_opaque(0U - ((message[i / 8] >> (i % 8)) & 1U));
+    const uint32_t mask = pqk_opaque(0U - (((uint32_t)message[i / 8] >> (i % 8)) & 1U));
     for (size_t at = i; at < n; at += MESSAGE_BITS) p[at] += (int32_t)(mask & HALF_Q);
   }
 }

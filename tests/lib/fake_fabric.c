@@ -1,0 +1,136 @@
+#include "fake_fabric.h"
+
+#include "check.h"
+#include "common/newhope_sizes.h"
+#include "cpu/cpu.h"
+
+enum { MAX_BEATS = 1 << 17 };
+
+struct fake_quirks fake_quirks;
+
+struct fake {
+  struct pqk_backend* cpu;
+  size_t received, answered, sent;
+  uint64_t request[MAX_BEATS], response[MAX_BEATS];
+};
+
+struct field_bytes {
+  size_t in[PQK_MAX_FIELDS], out[PQK_MAX_FIELDS];
+};
+
+/* The table in job_format.h, written out apart from the KEM layer's. */
+static struct field_bytes fields_of(unsigned kind, unsigned params, uint64_t shape) {
+  const size_t n = pqk_newhope_n(params);
+  const size_t sk0 = PQK_NEWHOPE_POLY(n), pk = PQK_NEWHOPE_PK(n), c = PQK_NEWHOPE_C(n);
+  const size_t cca = (params & PQK_NEWHOPE_CCA) ? 32 : 0;
+  switch (kind) {
+    case PQK_KIND_HASH:
+      return (struct field_bytes){{shape >> PQK_SHAPE_MESSAGE_BYTES_AT},
+                                  {(size_t)8 * (uint16_t)(shape >> PQK_SHAPE_DIGEST_BEATS_AT)}};
+    case PQK_KIND_KEYGEN:
+      return (struct field_bytes){{32}, {sk0, pk, cca}};
+    case PQK_KIND_ENCRYPT:
+      return (struct field_bytes){{32, 32, pk}, {c}};
+    case PQK_KIND_DECRYPT:
+      return (struct field_bytes){{c, sk0}, {32}};
+    case PQK_KIND_ENCAPS:
+      return (struct field_bytes){{32, pk}, {c, 32, cca}};
+    default:
+      return cca ? (struct field_bytes){{c, 32, sk0, 32}, {32, 32, 32, 32, 32}}
+                 : (struct field_bytes){{c, sk0}, {32}};
+  }
+}
+
+static uint64_t marker(uint64_t mark, uint16_t sequence, uint64_t index) {
+  return mark | ((uint64_t)sequence << PQK_SEQUENCE_AT) | (index << PQK_INDEX_AT);
+}
+
+/* Points one job at the request from beat *at on and at the response's end, and moves both on. */
+static struct pqk_jobs next_job(struct fake* fake, unsigned kind, uint8_t params, size_t* at) {
+  const struct field_bytes fields = fields_of(kind, params, fake->request[1]);
+  struct pqk_jobs job = {.kind = (enum pqk_job_kind)kind, .params = params, .count = 1};
+  for (size_t i = 0; i < PQK_MAX_FIELDS; i++) {
+    job.in[i] = (struct pqk_input){(uint8_t*)&fake->request[*at], 0, fields.in[i]};
+    job.out[i] = (struct pqk_output){(uint8_t*)&fake->response[fake->answered], 0, fields.out[i]};
+    *at += (fields.in[i] + 7) / 8;
+    fake->answered += fields.out[i] / 8;
+  }
+  return job;
+}
+
+static enum pqk_job_status run_jobs(struct fake* fake, uint64_t* receipts) {
+  const uint64_t head = fake->request[0];
+  const unsigned kind = (uint8_t)(head >> PQK_HEAD_KIND_AT);
+  const uint16_t sequence = (uint16_t)fake->request[1];
+  if ((head & 0xFFFFFF) != (PQK_MARK_HEAD | (PQK_JOB_VERSION << PQK_HEAD_VERSION_AT))) {
+    return PQK_JOB_BAD_HEAD;
+  }
+  if (fake->received < 2) return PQK_JOB_TOO_SHORT;
+  if (kind == fake_quirks.missing_kind || fake_quirks.other_family) return PQK_JOB_UNSUPPORTED;
+
+  size_t at = 2;
+  for (; *receipts < head >> PQK_HEAD_JOBS_AT; ++*receipts) {
+    if (at == fake->received) return PQK_JOB_TOO_SHORT;
+    if (fake->request[at++] != marker(PQK_MARK_TAG, sequence, *receipts)) return PQK_JOB_BAD_TAG;
+    const struct pqk_jobs job = next_job(fake, kind, (uint8_t)(head >> PQK_HEAD_PARAMS_AT), &at);
+    if (at > fake->received) return PQK_JOB_TOO_SHORT;
+    CHECK(fake->cpu->run(fake->cpu, &job) == PQK_OK);
+    fake->response[fake->answered++] = marker(PQK_MARK_RECEIPT, sequence, *receipts);
+  }
+  return at == fake->received ? PQK_JOB_OK : PQK_JOB_TOO_LONG;
+}
+
+static void answer(struct fake* fake) {
+  uint64_t receipts = 0;
+  fake->answered = fake->sent = 0;
+  const uint64_t status = run_jobs(fake, &receipts);
+  const uint64_t family = fake_quirks.other_family ? fake_quirks.other_family : PQK_FAMILY_NEWHOPE;
+  fake->response[fake->answered++] =
+      marker(PQK_MARK_TRAILER, (uint16_t)fake->request[1], receipts) | (status << PQK_STATUS_AT) |
+      (family << PQK_TRAILER_FAMILY_AT);
+  fake->received = 0;
+
+  fake->response[fake->answered - 1 - fake_quirks.flipped_beat_from_end] ^=
+      fake_quirks.flipped_bits;
+  fake->answered += fake_quirks.extra_beats;
+  fake_quirks.flipped_bits = fake_quirks.flipped_beat_from_end = fake_quirks.extra_beats = 0;
+}
+
+static void tick(void* fabric, struct fabric_pins* pins) {
+  struct fake* fake = fabric;
+  pins->out_valid = fake->sent < fake->answered;
+  pins->in_ready = !pins->out_valid;
+  if (pins->out_valid) {
+    pins->out_data = fake->response[fake->sent];
+    pins->out_last = fake->sent + 1 == fake->answered;
+    fake->sent += pins->out_ready;
+  } else if (pins->in_valid) {
+    CHECK(fake->received < MAX_BEATS);
+    fake->request[fake->received++] = pins->in_data;
+    if (pins->in_last) answer(fake);
+  }
+}
+
+static void* open_fake(const char* waveform) {
+  (void)waveform;
+  struct fake* fake = calloc(1, sizeof *fake);
+  CHECK(fake && pqk_cpu_open(&fake->cpu) == PQK_OK);
+  return fake;
+}
+
+static void close_fake(void* fabric) {
+  struct fake* fake = fabric;
+  fake->cpu->close(fake->cpu);
+  free(fake);
+}
+
+static void reset(void* fabric) {
+  struct fake* fake = fabric;
+  fake->received = fake->answered = fake->sent = 0;
+}
+
+static const char* diagnose(void* fabric) {
+  return ((struct fake*)fabric)->received ? "the fake fabric waits for TLAST" : "";
+}
+
+const struct fabric_ops fake_fabric = {1, open_fake, close_fake, reset, tick, diagnose};
