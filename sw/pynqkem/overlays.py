@@ -88,11 +88,14 @@ def _read(file: Path) -> str:
 
 
 def _validate(given: dict[str, Any]) -> dict[str, Any]:
-    version = given.pop("format", None)
+    version = next((given[key] for key in given if key.casefold() == "format"), None)
     if type(version) is not int or version != _FORMAT:
         found = "none" if version is None else repr(version)
         raise ValueError(f"this release reads `format = {_FORMAT}`, and the file has {found}")
-    table = _DEFAULTS | {names.match(key, _KEYS, "key"): given[key] for key in given}
+    keys = [names.match(key, ["format", *_KEYS], "key") for key in given]
+    if repeated := [key for key in keys if keys.count(key) > 1]:
+        raise ValueError(f"`{repeated[0]}` is given twice")
+    table = _DEFAULTS | dict(zip(keys, given.values(), strict=True))
     for key, kind in _KEYS.items():
         if key not in table:
             raise ValueError(f"`{key}` is missing")
