@@ -1,7 +1,6 @@
 """What each operation of a KEM costs: wall time in software, cycles and traffic on a device."""
 
 import hashlib
-import statistics
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -53,14 +52,15 @@ def _coins(label: bytes, count: int, size: int) -> Bytes:
     return np.frombuffer(stream, np.uint8).reshape(count, size)
 
 
-def _median_seconds(run: Callable[[], None]) -> float:
+def _best_seconds(run: Callable[[], None]) -> float:
+    """The fastest of several runs, since other work on the machine only ever adds time."""
     times: list[float] = []
     end = time.perf_counter() + _TIMING_SECONDS
-    while len(times) < 3 or time.perf_counter() < end:
+    while len(times) < 5 or time.perf_counter() < end:
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)
-    return statistics.median(times)
+    return min(times)
 
 
 def _counters(kem: KEM) -> dict[str, int]:
@@ -72,7 +72,7 @@ def _cost(exchange: Exchange, operation: str) -> Mapping[str, float]:
     """Of one run. A simulator's wall time says nothing of a board, so only software is timed."""
     before = _counters(exchange.kem)
     if not before:
-        return {"seconds": _median_seconds(lambda: exchange.run(operation))}
+        return {"seconds": _best_seconds(lambda: exchange.run(operation))}
     exchange.run(operation)
     return {name: after - before[name] for name, after in _counters(exchange.kem).items()}
 

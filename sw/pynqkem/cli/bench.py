@@ -91,7 +91,7 @@ def _print_text(rows: list[output.FigureRow], backend: str, batch: int, clock: f
     figures = rows[0][2]
     batches = f"batches of {batch:,} with distinct keys"
     if "microseconds_per_op" in figures:
-        output.print_text(f"Wall time on one core of this machine, from Python; {batches}.")
+        output.print_text(f"Best wall time on one core of this machine, from Python; {batches}.")
         output.print_text()
         titles = {
             "microseconds_per_op": "Microseconds\nin a batch",

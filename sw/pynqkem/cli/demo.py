@@ -35,7 +35,7 @@ def command(schemes: list[Scheme], backend: str, as_json: bool) -> None:
     """Run key exchanges on the simulated board, beside software.
 
     Checks each scheme against its known answers and against software, then shows its speed. The
-    first run builds the simulator, which takes a few minutes.
+    first run builds the simulator, which can take minutes.
     """
     backend = _choose_backend(backend)
     rows = []
