@@ -1,0 +1,70 @@
+"""Faults and stalls between the driver and the real engine."""
+
+import numpy as np
+import pytest
+
+from pynqkem import KEM, DeviceError
+from pynqkem.board import Fault
+
+NAME = "NewHope512-CCA"
+# Faults strike in the first of several transfers, in the second, and in the re-encryption.
+REQUEST_BEATS = (0, 1, 2, 300, 800, 1500)
+RESPONSE_BEATS = (0, 20, 70, 400)
+FAULTS = {
+    Fault.STUCK_ENGINE: (REQUEST_BEATS, "the engine stalled"),
+    Fault.LOST_REQUEST_BEAT: (REQUEST_BEATS, "the engine refused a request"),
+    Fault.EARLY_REQUEST_TLAST: (REQUEST_BEATS, "refused a request|stalled|too long"),
+    Fault.MISSING_REQUEST_TLAST: ((0, 1500), "the engine stalled"),
+    Fault.SEND_ERROR: (REQUEST_BEATS, "the DMA halted while sending"),
+    Fault.LOST_RESPONSE_BEAT: (RESPONSE_BEATS, r"the response has \d+ bytes, expected"),
+    Fault.EARLY_RESPONSE_TLAST: (RESPONSE_BEATS, "without a trailer|stalled"),
+    Fault.MISSING_RESPONSE_TLAST: ((0, 400), "the engine stalled"),
+    Fault.RECEIVE_ERROR: (RESPONSE_BEATS, "the DMA halted while receiving"),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name.lower())
+def test_a_fault_is_an_error_and_the_next_call_works(
+    fault, simulated_backend, kem_on_board, random_rows
+):
+    with KEM(NAME, "cpu") as software:
+        pks, sks = software.keygen_batch(coins=random_rows(5, 64))
+        cts, sss = software.encaps_batch(pks, coins=random_rows(5, 32))
+    kem, board = kem_on_board(NAME, simulated_backend, transfer_bytes=8192)
+    beats, message = FAULTS[fault]
+    for after in beats:
+        board.inject(fault, after)
+        with pytest.raises(DeviceError, match=message):
+            kem.decaps_batch(sks, cts)
+        assert board.nonzero_bytes() == 0
+        assert np.array_equal(kem.decaps_batch(sks, cts), sss)
+
+
+def test_a_stall_is_found_as_soon_in_a_long_batch(rtl, kem_on_board):
+    kem, board = kem_on_board(NAME, rtl)
+    board.inject(Fault.STUCK_ENGINE)
+    start = kem.cycles
+    with pytest.raises(DeviceError, match="stalled"):
+        kem.keygen_batch(10_000)
+    assert 50_000 < kem.cycles - start < 60_000
+
+
+def test_a_failed_allocation_is_an_error(kem_on_board):
+    with pytest.raises(DeviceError, match="could not allocate 524288 bytes of DMA memory"):
+        kem_on_board(NAME, "csim", prepare=lambda board: board.inject(Fault.FAILED_ALLOCATION, 2))
+
+
+@pytest.mark.parametrize("percent", [30, 90])
+def test_stalls_change_no_byte(scheme, percent, simulated_backend, kem_on_board, random_rows):
+    kem, board = kem_on_board(scheme, simulated_backend)
+    board.stall(percent, seed=percent)
+    keygen_coins = random_rows(6, scheme.keygen_coin_bytes)
+    encaps_coins = random_rows(6, scheme.encaps_coin_bytes)
+
+    def everything(kem):
+        pks, sks = kem.keygen_batch(coins=keygen_coins)
+        cts, sss = kem.encaps_batch(pks, coins=encaps_coins)
+        return np.hstack([pks, sks, cts, sss, kem.decaps_batch(sks, cts)])
+
+    assert np.array_equal(everything(kem), everything(KEM(scheme, "cpu")))
+    assert board.nonzero_bytes() == 0

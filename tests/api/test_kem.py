@@ -1,0 +1,115 @@
+"""Opening, naming and closing a KEM."""
+
+import dataclasses
+import gc
+import warnings
+
+import pytest
+
+import hlsflow
+import pynqkem
+from pynqkem import KEM, BackendUnavailable, ExperimentalWarning, InvalidInput, backends
+from pynqkem.board import SimulatedBoard
+
+
+def test_the_schemes_and_their_sizes():
+    assert [dataclasses.astuple(scheme) for scheme in pynqkem.schemes()] == [
+        ("NewHope512-CPA", "newhope", 928, 896, 1088, 32, 32, 32, False),
+        ("NewHope512-CCA", "newhope", 928, 1888, 1120, 32, 64, 32, False),
+        ("NewHope1024-CPA", "newhope", 1824, 1792, 2176, 32, 32, 32, False),
+        ("NewHope1024-CCA", "newhope", 1824, 3680, 2208, 32, 64, 32, False),
+        ("NewHope512-CPA-Trivium", "newhope", 928, 896, 1088, 32, 32, 32, True),
+    ]
+
+
+@pytest.mark.parametrize("name", ["newhope1024cca", "NEW_HOPE-1024_CCA", " NewHope1024-CCA\r\n"])
+def test_names_match_loosely(name):
+    assert repr(KEM(name, backend="CPU")) == "KEM('NewHope1024-CCA', backend='cpu')"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["NewHope1042-CCA"], "unknown scheme 'NewHope1042-CCA'; did you mean NewHope1024-CCA"),
+        (["RSA"], "unknown scheme 'RSA'; expected one of NewHope512-CPA, "),
+        (["NewHope512-CPA\0"], "unknown scheme"),
+        (["x" * 10**6], r"unknown scheme 'x+\.\.\.x+'; expected"),
+        ([512], "the scheme must be a name .* got int"),
+        (["NewHope512-CPA", "rlt"], "unknown backend 'rlt'; did you mean rtl"),
+        (["NewHope512-CPA", None], "the backend must be a name"),
+    ],
+    ids=lambda value: value[:30] if isinstance(value, str) else "",
+)
+def test_an_unknown_name_gets_the_nearest(arguments, message):
+    with pytest.raises(InvalidInput, match=message):
+        KEM(*arguments)
+
+
+def test_only_an_experimental_scheme_warns():
+    with pytest.warns(ExperimentalWarning, match="80 bits") as caught:
+        KEM("NewHope512-CPA-Trivium")
+    assert caught[0].filename == __file__
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        KEM("NewHope512-CPA")
+
+
+def test_auto_is_cpu_without_a_board():
+    kem = KEM("NewHope512-CPA")
+    assert (kem.backend, kem.overlay, kem.cycles, kem.traffic) == ("cpu", None, None, None)
+
+
+@pytest.mark.parametrize("name", ["fpga", "cuda"])
+def test_backends_of_later_releases_say_so(name):
+    with pytest.raises(BackendUnavailable, match=f"{name} .* this release has no such backend"):
+        KEM("NewHope512-CPA", name)
+
+
+def test_a_named_backend_is_never_replaced(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    obstacle = hlsflow.rtl_obstacle()
+    with pytest.raises(BackendUnavailable) as caught:
+        KEM("NewHope512-CPA", "rtl")
+    assert obstacle in str(caught.value)
+
+
+def test_calls_without_coins_are_random(scheme):
+    with KEM(scheme) as kem:
+        pks, sks = kem.keygen_batch(20)
+        cts, sss = kem.encaps_batch([pks[0]] * 20)
+        assert kem.keygen() != kem.keygen()
+    for rows in (pks, sks[:, -32:], cts, sss):
+        assert len(set(map(bytes, rows))) == 20
+
+
+def test_only_rtl_counts_cycles(simulated_backend):
+    with KEM("NewHope512-CPA", simulated_backend) as kem:
+        cycles, traffic = kem.cycles, kem.traffic
+        kem.keygen()
+    assert kem.cycles > cycles if simulated_backend == "rtl" else kem.cycles is None
+    assert kem.traffic.round_trips == traffic.round_trips + 1
+    assert kem.traffic.bytes_from_device == traffic.bytes_from_device + 896 + 928 + 16
+    assert kem.overlay == "newhope"
+
+
+def test_a_closed_kem_says_so(backend):
+    with KEM("NewHope512-CPA", backend) as kem:
+        pk, _ = kem.keygen()
+    kem.close()
+    for call in (kem.keygen, kem.__enter__, lambda: kem.encaps(pk), lambda: kem.keygen_batch(0)):
+        with pytest.raises(InvalidInput, match="closed"):
+            call()
+
+
+def test_a_forgotten_kem_releases_its_board(monkeypatch):
+    allocated_at_close = []
+
+    class Board(SimulatedBoard):
+        def close(self):
+            allocated_at_close.append(self.allocated_bytes())
+            super().close()
+
+    monkeypatch.setattr(backends, "SimulatedBoard", Board)
+    KEM("NewHope512-CPA", "csim").keygen()
+    gc.collect()
+    assert allocated_at_close == [0]

@@ -1,0 +1,88 @@
+"""What all commands share: help, errors, exit statuses and JSON; and `pynqkem list`."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+import pynqkem
+from pynqkem import DeviceError, known_answers
+
+
+def test_the_package_runs_as_a_module():
+    command = [sys.executable, "-m", "pynqkem", "--version"]
+    assert subprocess.check_output(command, text=True) == f"pynqkem {pynqkem.__version__}\n"
+
+
+@pytest.mark.parametrize("command", ["demo", "list", "kat", "bench"])
+def test_each_command_has_help(cli, command):
+    assert f"  {command} " in cli("-h").stdout
+    result = cli(command, "--help")
+    assert result.exit_code == 0
+    assert "--json" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        ("nonsense", 2, "No such command"),
+        ("kat newhope512", 2, "did you mean NewHope512-C"),
+        ("kat NewHope512-CPA RSA", 2, "unknown scheme 'RSA'"),
+        ("kat --count 0", 2, "1<=x<=100"),
+        ("kat --count 101", 2, "1<=x<=100"),
+        ("kat --backend verilog", 2, "unknown backend"),
+        ("kat --backend csim --overlay nowhere/", 2, "cannot read the overlay"),
+        ("kat --overlay newhope", 2, "the cpu backend has no overlay"),
+        ("bench --batch 0", 2, "--batch"),
+        ("bench --clock 0", 2, "--clock"),
+        ("bench --clock nan", 2, "--clock"),
+        ("bench --clock inf", 2, "--clock"),
+        ("kat --backend fpga --json", 3, "this release has no such backend"),
+        ("bench --backend cuda", 3, "this release has no such backend"),
+        ("demo --backend fpga", 3, "this release has no such backend"),
+    ],
+)
+def test_an_error_is_a_message_and_a_status(cli, arguments, status, message):
+    result = cli(*arguments.split())
+    assert (result.exit_code, result.stdout) == (status, "")
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "message"),
+    [
+        (DeviceError("it stalled"), 3, "Error: it stalled"),
+        (KeyboardInterrupt(), 130, "Interrupted"),
+    ],
+)
+def test_trouble_during_the_work(cli, monkeypatch, error, status, message):
+    def fail(*arguments):
+        raise error
+
+    monkeypatch.setattr(known_answers, "check", fail)
+    result = cli("kat")
+    assert result.exit_code == status
+    assert message in result.stderr
+
+
+def test_list_fits_80_columns(cli):
+    text = cli("list").stdout
+    for name in (
+        "NewHope1024-CCA",
+        "experimental",
+        "newhope512-encrypt",
+        "csim",
+        "no such backend",
+    ):
+        assert name in text
+    assert max(map(len, text.splitlines())) <= 80
+
+
+def test_list_as_json(cli):
+    document = json.loads(cli("list", "--json").stdout)
+    assert (document["format"], document["command"]) == (1, "list")
+    assert document["schemes"][0]["public_key_bytes"] == 928
+    assert "newhope" in [overlay["name"] for overlay in document["overlays"]]
+    available = {backend["name"]: backend["available"] for backend in document["backends"]}
+    assert (available["cpu"], available["csim"], available["fpga"]) == (True, True, False)

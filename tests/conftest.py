@@ -1,0 +1,86 @@
+"""Fixtures that the whole suite shares."""
+
+import platform
+import sys
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+import pynqkem
+from pynqkem import backends
+from pynqkem.board import SimulatedBoard
+from pynqkem.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+RTL_IS_SUPPORTED = (sys.platform, platform.machine()) == ("linux", "x86_64") and (
+    sys.version_info < (3, 14)
+)
+
+
+def _supported(backend):
+    """Where rtl could run, a missing tool fails the test, so that it cannot go unnoticed."""
+    if backend == "rtl" and not RTL_IS_SUPPORTED:
+        pytest.skip("rtl needs x86-64 Linux and Python 3.13 or older")
+    return backend
+
+
+@pytest.fixture(params=["cpu", "csim", "rtl"])
+def backend(request):
+    return _supported(request.param)
+
+
+@pytest.fixture(params=["csim", "rtl"])
+def simulated_backend(request):
+    return _supported(request.param)
+
+
+@pytest.fixture
+def rtl():
+    return _supported("rtl")
+
+
+@pytest.fixture(params=pynqkem.schemes(), ids=lambda scheme: scheme.name)
+def scheme(request):
+    return request.param
+
+
+@pytest.fixture
+def random_rows():
+    """Makes seeded uint8 arrays of a given shape."""
+    generator = np.random.default_rng(2020)
+    return lambda *shape: generator.integers(0, 256, shape, np.uint8)
+
+
+@pytest.fixture
+def kem_on_board(monkeypatch):
+    """Opens a KEM and gives it with its simulated board, which `prepare` may tamper with first."""
+    opened = []
+
+    def open_kem(scheme, backend, transfer_bytes=0, prepare=lambda board: None):
+        boards = []
+
+        def make_board(simulator):
+            boards.append(SimulatedBoard(simulator, transfer_bytes))
+            prepare(boards[0])
+            return boards[0]
+
+        with monkeypatch.context() as patch:
+            patch.setattr(backends, "SimulatedBoard", make_board)
+            opened.append(pynqkem.KEM(scheme, backend))
+        return opened[-1], boards[0]
+
+    yield open_kem
+    for kem in opened:
+        kem.close()
+
+
+@pytest.fixture
+def cli():
+    """Runs the command line in this process. An exception that escapes it fails the test."""
+    return lambda *arguments: CliRunner().invoke(
+        main, [str(argument) for argument in arguments], prog_name="pynqkem", catch_exceptions=False
+    )
