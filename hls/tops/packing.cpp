@@ -1,0 +1,46 @@
+// Bit packing alone, between full words and narrow items that take a word each.
+#include "kernels/gearbox.hpp"
+#include "tops/adapters.hpp"
+
+namespace pqk {
+namespace tops {
+
+struct Resize {
+  static Word apply(const Word& word) {
+#pragma HLS inline
+    return word;
+  }
+};
+
+template <int Width>
+struct Pack {
+  static void network(Words& in, Words& out) {
+#pragma HLS dataflow
+    hls_thread_local hls::stream<ap_uint<Width>, 2> to_pack("to_pack");
+    hls_thread_local hls::task narrow(convert<Resize, Word, ap_uint<Width>>, in, to_pack);
+    hls_thread_local hls::task gather(pack<Width, 64, Pack>, to_pack, out);
+  }
+};
+
+template <int Width>
+struct Unpack {
+  static void network(Words& in, Words& out) {
+#pragma HLS dataflow
+    hls_thread_local hls::stream<ap_uint<Width>, 2> unpacked("unpacked");
+    hls_thread_local hls::task split(unpack<64, Width, Unpack>, in, unpacked);
+    hls_thread_local hls::task widen(convert<Resize, ap_uint<Width>, Word>, unpacked, out);
+  }
+};
+
+}  // namespace tops
+}  // namespace pqk
+
+void packing_top(hls::stream<pqk::Beat>& requests, hls::stream<pqk::Beat>& responses) {
+#pragma HLS interface mode = axis port = requests
+#pragma HLS interface mode = axis port = responses
+#pragma HLS interface mode = ap_ctrl_none port = return
+#pragma HLS dataflow
+  using namespace pqk::tops;
+  serve<Pack<2>, Unpack<2>, Pack<6>, Unpack<6>, Pack<11>, Unpack<11>, Pack<24>, Unpack<24>,
+        Pack<28>, Unpack<28>>(requests, responses);
+}
