@@ -2,7 +2,7 @@
 
 import click
 
-from . import bench, demo, kat, listing
+from . import bench, cosim, demo, kat, listing, synth
 from .exits import Commands
 
 
@@ -18,5 +18,5 @@ def main() -> None:
     """
 
 
-for _module in (bench, demo, kat, listing):
+for _module in (bench, cosim, demo, kat, listing, synth):
     main.add_command(_module.command)

@@ -1,5 +1,6 @@
 """Request and response packets, as hls/common/job_format.h defines them."""
 
+import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -9,6 +10,7 @@ import numpy as np
 VERSION = 1
 FAMILY_NEWHOPE = 1
 NEWHOPE_1024, NEWHOPE_TRIVIUM, NEWHOPE_CCA = 1, 2, 4
+MAX_MESSAGE_BYTES = 0xFFFF * 8
 
 
 class Mark(IntEnum):
@@ -42,6 +44,10 @@ def to_beats(data: bytes) -> list[int]:
     return beats
 
 
+def to_bytes(beats: Sequence[int]) -> bytes:
+    return np.array(beats, "<u8").tobytes()
+
+
 @dataclass(frozen=True)
 class Transfer:
     kind: int
@@ -51,6 +57,16 @@ class Transfer:
     digest_beats: int = 0
     family: int = FAMILY_NEWHOPE
 
+    @classmethod
+    def read(cls, request: Sequence[int]) -> tuple["Transfer", int]:
+        """What a request says of itself, and its number of jobs. A missing shape counts as 0."""
+        opening = to_bytes(request[:2]).ljust(16, b"\0")
+        family, kind, params, jobs, sequence, digest, message = struct.unpack("<3x3B3HI", opening)
+        return cls(kind, params, sequence, message, digest, family), jobs
+
+    def tag(self, index: int) -> int:
+        return self._marked(Mark.TAG, index)
+
     def _marked(self, mark: Mark, index: int) -> int:
         return mark | self.sequence << 16 | index << 32
 
@@ -59,11 +75,14 @@ class Transfer:
         shape = self.sequence | self.digest_beats << 16 | self.message_bytes << 32
         beats = [head | len(inputs) << 48, shape]
         for index, data in enumerate(inputs):
-            beats += [self._marked(Mark.TAG, index), *to_beats(data)]
+            beats += [self.tag(index), *to_beats(data)]
         return beats
 
     def response(self, outputs: Sequence[bytes], status: Status = Status.OK) -> list[int]:
         beats = []
         for index, data in enumerate(outputs):
             beats += [*to_beats(data), self._marked(Mark.RECEIPT, index)]
-        return [*beats, self._marked(Mark.TRAILER, len(outputs)) | status << 48 | self.family << 56]
+        return [
+            *beats,
+            self._marked(Mark.TRAILER, len(outputs)) | status << 48 | FAMILY_NEWHOPE << 56,
+        ]

@@ -76,14 +76,15 @@ def binomial(data: bytes, eta: int) -> Integers:
 
 
 def compress(x: Integers, bits: int, q: int) -> Integers:
-    return ((x << bits) + q // 2) // q % (1 << bits)
+    rounded: Integers = ((x << bits) + q // 2) // q
+    return rounded % (1 << bits)
 
 
 def decompress(t: Integers, bits: int, q: int) -> Integers:
     return (t * q + (1 << (bits - 1))) >> bits
 
 
-def _bit_reversed(count: int) -> Integers:
+def bit_reversed(count: int) -> Integers:
     width = count.bit_length() - 1
     return np.array([int(f"{i:0{width}b}"[::-1], 2) for i in range(count)], np.int64)
 
@@ -98,7 +99,7 @@ def _newhope_matrix(n: int, *, inverse: bool) -> Integers:
     odd = 2 * index + 1
     if inverse:
         return _powers(_NEWHOPE_GAMMA[n], -np.outer(index, odd), 2 * n, q) * pow(n, -1, q) % q
-    return _powers(_NEWHOPE_GAMMA[n], np.outer(odd, _bit_reversed(n)), 2 * n, q)
+    return _powers(_NEWHOPE_GAMMA[n], np.outer(odd, bit_reversed(n)), 2 * n, q)
 
 
 def newhope_ntt(x: Integers, *, inverse: bool = False) -> Integers:
@@ -108,7 +109,7 @@ def newhope_ntt(x: Integers, *, inverse: bool = False) -> Integers:
 
 def mlkem_ntt(x: Integers, *, inverse: bool = False) -> Integers:
     """FIPS 203, section 4.3: the even and the odd coefficients are transformed apart."""
-    q, exponents = 3329, np.outer(2 * _bit_reversed(128) + 1, np.arange(128, dtype=np.int64))
+    q, exponents = 3329, np.outer(2 * bit_reversed(128) + 1, np.arange(128, dtype=np.int64))
     if inverse:
         matrix = _powers(17, -exponents.T, 256, q) * pow(128, -1, q)
     else:

@@ -1,0 +1,135 @@
+"""pynqkem cosim"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from .. import backends, files, names, progress
+from ..cosim import runner, targets
+from ..cosim.case import Case
+from ..errors import InvalidInput
+from . import options, output
+from .exits import CheckFailed
+
+_MISMATCHES_SHOWN = 5
+
+
+@click.command("cosim", epilog=f"Kernels: {', '.join(targets.KERNELS)}. `ntt` is all three NTTs.")
+@click.argument("wanted", metavar="[KERNEL or OVERLAY]...", nargs=-1)
+@click.option("--backend", metavar="NAME", help="Run only csim or only rtl.  [default: both]")
+@click.option(
+    "--seed",
+    metavar="N",
+    type=click.IntRange(0, 2**64 - 1),
+    default=0,
+    show_default=True,
+    help="Chooses the random inputs and the stalls.",
+)
+@click.option(
+    "--stalls",
+    metavar="PERCENT",
+    type=click.IntRange(0, 90),
+    default=runner.DEFAULT_STALLS,
+    show_default=True,
+    help="How much of the time each stream pauses in the second run. 0 leaves that run out.",
+)
+@click.option("--case", "case_name", metavar="NAME", help="Run only this case of one target.")
+@click.option(
+    "--waveform",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="Write a VCD file of one target's Verilog: its first case to fail, or else its first.",
+)
+@options.as_json
+def command(
+    wanted: tuple[str, ...],
+    backend: str | None,
+    seed: int,
+    stalls: int,
+    case_name: str | None,
+    waveform: Path | None,
+    as_json: bool,
+) -> None:
+    """Check the C++ and the Verilog against NumPy models.
+
+    Sends the same packets through both, once freely and once under random stalls on both streams.
+    An OVERLAY is a built-in name or a path. With no argument it checks every kernel and overlay.
+    """
+    chosen = targets.find(wanted)
+    for option, value in (("--case", case_name), ("--waveform", waveform)):
+        if value is not None and len(chosen) != 1:
+            raise InvalidInput(f"{option} needs one kernel or overlay, and there are {len(chosen)}")
+    simulators = _choose_backends(backend, needs_rtl=waveform is not None)
+
+    results = []
+    with files.replacing(waveform) if waveform else nullcontext() as draft:
+        for target in chosen:
+            cases = _choose_cases(target.cases(seed), case_name)
+            for result in _run(target, cases, simulators, stalls, seed):
+                results.append(result)
+                if not as_json:
+                    _print_result(result)
+        if draft:
+            recorded = runner.record(target, cases, results, seed, draft, progress.report)
+    if waveform:
+        progress.report(f"Wrote the case {recorded} to {waveform}")
+
+    failed = dict.fromkeys(f"{r.target} on {r.backend}" for r in results if not r.passed)
+    if as_json:
+        described = [asdict(result) | {"passed": result.passed} for result in results]
+        body = {"seed": seed, "backends": simulators, "passed": not failed, "results": described}
+        output.print_json("cosim", body)
+    if failed:
+        raise CheckFailed(f"with seed {seed}, the model disagrees with {', '.join(failed)}")
+
+
+def _choose_backends(named: str | None, *, needs_rtl: bool) -> list[str]:
+    chosen = list(runner.BACKENDS)
+    if named is not None:
+        chosen = [names.match(named, runner.BACKENDS, "cosim backend")]
+    if needs_rtl and "rtl" not in chosen:
+        raise InvalidInput("--waveform needs the rtl backend, since csim has no signals")
+    backends.require(chosen[0])
+    if needs_rtl:
+        backends.require("rtl")
+    if named is None and (obstacle := backends.BACKENDS["rtl"].obstacle()):
+        progress.report(f"Checking only the C++, since rtl cannot run: {obstacle}")
+        return ["csim"]
+    return chosen
+
+
+def _choose_cases(cases: list[Case], name: str | None) -> list[Case]:
+    if name is None:
+        return cases
+    by_name = {case.name: case for case in cases}
+    return [by_name[names.match(name, by_name, "case")]]
+
+
+def _run(
+    target: targets.Target, cases: list[Case], simulators: Sequence[str], stalls: int, seed: int
+) -> Iterator[runner.Result]:
+    for backend in simulators:
+        simulator = runner.BACKENDS[backend](target.design, progress=progress.report)
+        progress.report(f"Checking {target.name} on {backend}")
+        for percent in sorted({0, stalls}):
+            mismatches = runner.check(simulator, cases, percent, seed)
+            packets = sum(len(case.exchanges) for case in cases)
+            yield runner.Result(target.name, backend, percent, len(cases), packets, mismatches)
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def _print_result(result: runner.Result) -> None:
+    stalls = f"{result.stall_percent}% stalls" if result.stall_percent else "no stalls"
+    size = f"{_counted(result.cases, 'case')}, {_counted(result.packets, 'packet')}"
+    verdict = "ok" if result.passed else "FAIL"
+    click.echo(f"{verdict:<4}  {result.target} on {result.backend}, {stalls}: {size}")
+    for mismatch in result.mismatches[:_MISMATCHES_SHOWN]:
+        click.echo(f"      {mismatch}")
+    if hidden := result.mismatches[_MISMATCHES_SHOWN:]:
+        click.echo(f"      and {len(hidden)} more, which --json lists")

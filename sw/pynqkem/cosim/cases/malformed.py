@@ -1,0 +1,89 @@
+"""Malformed transfers. A good one follows each, to show that the engine goes on."""
+
+from dataclasses import replace
+
+from ..packets import MAX_MESSAGE_BYTES, NEWHOPE_CCA, Kind
+from .requests import Named, Requests
+
+
+def cases(requests: Requests) -> Named:
+    faulty = _openings(requests) | _lengths(requests) | _each_kind_cut_short(requests)
+    # Encryption shows that the arithmetic is still in step; hashing shows it of the sponge too.
+    kind = Kind.ENCAPS if requests.engine.has(Kind.ENCAPS, 0) else Kind.ENCRYPT
+    for name, request in faulty.items():
+        yield name, [request, requests.some(kind, 0, 1)]
+    in_a_row = [faulty[name] for name in ("one-beat", "one-beat", "wrong-mark", "tlast-on-tag")]
+    yield "faults-in-a-row", [requests.some(kind, 0, 2), *in_a_row, requests.some(kind, 0, 2)]
+
+
+def _flipped(request: list[int], beat: int, bit: int) -> list[int]:
+    return [*request[:beat], request[beat] ^ 1 << bit, *request[beat + 1 :]]
+
+
+def _openings(requests: Requests) -> dict[str, list[int]]:
+    transfer = requests.transfer(Kind.ENCRYPT)
+    good = requests.filled(transfer, 1)
+
+    def opening(**changes: int) -> list[int]:
+        return replace(transfer, **changes).request([b""])[:2] + good[2:]
+
+    faulty = {
+        "wrong-mark": _flipped(good, 0, 15),
+        "wrong-version": _flipped(good, 0, 17),
+        "wrong-family": opening(family=2),
+        "kind-zero": opening(kind=0),
+        "kind-unknown": opening(kind=7),
+        # The engine keeps three bits of each, which here are those of a good request.
+        "kind-high-bit": opening(kind=Kind.ENCRYPT | 0x80),
+        "params-high-bit": opening(params=0x80),
+        "shape-with-message": opening(message_bytes=1),
+        "shape-with-huge-message": opening(message_bytes=1 << 31),
+        "shape-with-digest": opening(digest_beats=1),
+        "one-beat-of-noise": [0x0123456789ABCDEF],
+        "hash-params-unknown": opening(kind=Kind.HASH, params=4, digest_beats=4),
+        "hash-without-digest": opening(kind=Kind.HASH, message_bytes=32),
+        "hash-too-long": opening(
+            kind=Kind.HASH, message_bytes=MAX_MESSAGE_BYTES + 1, digest_beats=4
+        ),
+    }
+    everything = [(kind, params) for kind in list(Kind)[1:] for params in (0, 1, 2)]
+    for kind, params in everything:
+        if not requests.engine.has(kind, params) and (params == 0 or kind == Kind.ENCRYPT):
+            faulty[f"left-out-{kind.name.lower()}-{params}"] = requests.some(kind, params, 1)
+    return faulty
+
+
+def _lengths(requests: Requests) -> dict[str, list[int]]:
+    transfer = requests.transfer(Kind.ENCRYPT)
+    good = requests.filled(transfer, 2)
+    second_tag = 2 + (len(good) - 2) // 2
+    beats = {"head": 0, "shape": 1, "tag": 2, "input": 20, "second-tag": second_tag}
+
+    faulty = {
+        "one-beat": good[:1],
+        "tlast-on-shape": good[:2],
+        "tlast-on-tag": good[:3],
+        "tlast-on-first-input": good[:4],
+        "tlast-between-jobs": good[:second_tag],
+        "tlast-on-second-tag": good[: second_tag + 1],
+        "tlast-one-early": good[:-1],
+        "tlast-one-late": [*good, 0],
+        "tlast-after-next-request": good + good,
+        "tlast-late-with-no-jobs": [*transfer.request([]), transfer.tag(0)],
+        "tag-wrong-mark": _flipped(good, 2, 0),
+        "tag-wrong-sequence": _flipped(good, second_tag, 16),
+        "tag-wrong-index": _flipped(good, second_tag, 32),
+        "tag-high-bit": _flipped(good, 2, 63),
+    }
+    for name, at in beats.items():
+        faulty[f"lost-{name}"] = good[:at] + good[at + 1 :]
+        faulty[f"repeated-{name}"] = good[: at + 1] + good[at:]
+    return faulty
+
+
+def _each_kind_cut_short(requests: Requests) -> dict[str, list[int]]:
+    faulty = {}
+    for kind, params in requests.offered():
+        if params == (0 if kind == Kind.HASH else NEWHOPE_CCA):
+            faulty[f"cut-short-{kind.name.lower()}"] = requests.some(kind, params, 2)[:-3]
+    return faulty

@@ -1,0 +1,97 @@
+"""Cases for the uniform and the centred binomial samplers."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from ..case import Case, Exchange
+from ..models import primitives
+from ..models.primitives import Integers
+from .units import side_by_side, to_unit
+
+_LANES = 4
+_CHUNK_BITS = 168 * 8
+
+
+@dataclass(frozen=True)
+class _Sampler:
+    unit: int
+    q: int
+    width: int
+
+    @property
+    def chunk(self) -> int:
+        return _CHUNK_BITS // self.width
+
+    @property
+    def bound(self) -> int:
+        return (1 << self.width) // self.q * self.q
+
+    def run(self, groups: int, candidates: Integers) -> Exchange:
+        """Sends as many chunks as the run needs. Zeros follow the candidates, if they run out."""
+        wanted = _LANES * groups
+        stream = np.concatenate([candidates, np.zeros(wanted + self.chunk, np.int64)])
+        words: list[int] = []
+        kept = np.zeros(0, np.int64)
+        chunks = 0
+        while len(kept) < wanted:
+            chunk = stream[chunks * self.chunk :][: self.chunk]
+            words += [0 if chunks else groups, *side_by_side(chunk.reshape(-1, _LANES), self.width)]
+            data = primitives.pack(chunk, self.width)
+            kept = np.concatenate([kept, primitives.uniform(data, self.width, self.q)])
+            chunks += 1
+        coefficients = side_by_side(kept[:wanted].reshape(-1, _LANES), self.q.bit_length())
+        return to_unit(self.unit, words, [*coefficients, *[1] * (chunks - 1), 0])
+
+    def draw(self, random: Generator, keep: Integers) -> Integers:
+        """A candidate for each flag: one that is kept, or one that is rejected."""
+        good = random.integers(0, self.bound, len(keep))
+        return np.where(keep, good, random.integers(self.bound, 1 << self.width, len(keep)))
+
+
+def _uniform_cases(sampler: _Sampler, random: Generator) -> Iterator[tuple[str, list[Exchange]]]:
+    chunk, per_chunk = sampler.chunk, sampler.chunk // _LANES
+
+    def patterned(groups: int, *spans: tuple[int, int]) -> Exchange:
+        """Each span is a flag, and how many candidates in a row are kept or rejected by it."""
+        keep = np.concatenate([np.full(count, flag) for flag, count in spans])
+        return sampler.run(groups, sampler.draw(random, keep))
+
+    anything = [(n, random.integers(0, 1 << sampler.width, 8 * n)) for n in (1, 2, 16, 64, 256)]
+    yield "random", [sampler.run(*run) for run in anything]
+    values = random.permutation(1 << sampler.width).reshape(-1, 1024)
+    yield "every-candidate", [sampler.run(256, row) for row in values]
+    yield "all-rejected", [patterned(16, (0, n * chunk), (1, 64)) for n in (1, 3)]
+    exact = [patterned(n * per_chunk, (1, n * chunk)) for n in (1, 2)]
+    yield "exact-fit", [*exact, patterned(16, (0, chunk - 64), (1, 64)), patterned(1, (1, 4))]
+    short = [patterned(16, (1, kept), (0, chunk - kept), (1, chunk)) for kept in range(59, 64)]
+    yield "falls-short", short
+    # Every pattern of an item, with 0 to 3 held: in mid-run, and as the item that may end it.
+    items = list(itertools.product(range(_LANES), itertools.product((0, 1), repeat=_LANES)))
+    patterns = [
+        patterned(groups, (1, held), (0, _LANES - held), *((flag, 1) for flag in item), (1, 12))
+        for held, item in items
+        for groups in (1, 3)
+    ]
+    yield "every-pattern", patterns
+
+
+def uniform(random: Generator) -> Iterator[Case]:
+    for sampler in (_Sampler(0, 12289, 16), _Sampler(1, 3329, 12)):
+        for name, exchanges in _uniform_cases(sampler, random):
+            yield Case(f"q{sampler.q}-{name}", exchanges)
+
+
+def binomial(random: Generator) -> Iterator[Case]:
+    for unit, eta in enumerate((2, 3, 8)):
+        # Every input; and where they are few, every input in every lane.
+        inputs = random.permutation(1 << 2 * eta)
+        if eta < 8:
+            inputs = np.stack([random.permutation(inputs) for _ in range(_LANES)], axis=1).ravel()
+        samples = primitives.binomial(primitives.pack(inputs, 2 * eta), eta)
+        words = side_by_side(inputs.reshape(-1, _LANES), 2 * eta)
+        response = side_by_side(samples.reshape(-1, _LANES), eta.bit_length() + 1)
+        yield Case(f"eta{eta}", [to_unit(unit, words, response)])

@@ -1,0 +1,118 @@
+"""Runs cases through a simulator, and finds where it first departs from the model."""
+
+import zlib
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import hlsflow
+
+from .case import Case
+from .targets import Target
+
+
+class Builder(Protocol):
+    def __call__(
+        self, design: hlsflow.Design, *, progress: hlsflow.Progress | None = None
+    ) -> Path: ...
+
+
+BACKENDS: dict[str, Builder] = {"csim": hlsflow.build_csim, "rtl": hlsflow.build_rtl}
+DEFAULT_STALLS = 40
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """Packets and beats count from 0. A design that stops or runs on has no beat to blame."""
+
+    case: str
+    packet: int
+    beat: int | None
+    problem: str
+
+    def __str__(self) -> str:
+        beat = "" if self.beat is None else f", beat {self.beat}"
+        return f"case {self.case}, packet {self.packet}{beat}: {self.problem}"
+
+
+@dataclass(frozen=True)
+class Result:
+    target: str
+    backend: str
+    stall_percent: int
+    cases: int
+    packets: int
+    mismatches: list[Mismatch]
+
+    @property
+    def passed(self) -> bool:
+        return not self.mismatches
+
+
+def check(simulator: Path, cases: Sequence[Case], stall_percent: int, seed: int) -> list[Mismatch]:
+    """The first mismatch of each case that has one."""
+    found = (_check_case(simulator, case, stall_percent, seed) for case in cases)
+    return [mismatch for mismatch in found if mismatch]
+
+
+def record(
+    target: Target,
+    cases: Sequence[Case],
+    results: Sequence[Result],
+    seed: int,
+    waveform: Path,
+    progress: hlsflow.Progress | None = None,
+) -> str:
+    """Write the waveform of the first case that failed on rtl, or else the first, and name it."""
+    case, stall_percent = cases[0], 0
+    if failed := [result for result in results if result.backend == "rtl" and not result.passed]:
+        case = next(case for case in cases if case.name == failed[0].mismatches[0].case)
+        stall_percent = failed[0].stall_percent
+    simulator = hlsflow.build_rtl(target.design, waveform=True, progress=progress)
+    with suppress(hlsflow.ReplayError):
+        _replay(simulator, case, stall_percent, seed, waveform)
+    return case.name
+
+
+def _replay(
+    simulator: Path, case: Case, stall_percent: int, seed: int, waveform: Path | None = None
+) -> list[list[int]]:
+    requests = [exchange.request for exchange in case.exchanges]
+    # Each case has stalls of its own, whichever others run.
+    own_seed = seed << 32 | zlib.crc32(case.name.encode())
+    return hlsflow.replay(
+        simulator, requests, stalls=stall_percent / 100, seed=own_seed, waveform=waveform
+    ).packets
+
+
+def _check_case(simulator: Path, case: Case, stall_percent: int, seed: int) -> Mismatch | None:
+    try:
+        return _compare(case, _replay(simulator, case, stall_percent, seed))
+    except hlsflow.ReplayError as error:
+        problem = str(error)
+    # Such a run gives no packets, so the one at fault is found by sending fewer.
+    for count in range(1, len(case.exchanges)):
+        start = Case(case.name, case.exchanges[:count])
+        try:
+            if mismatch := _compare(start, _replay(simulator, start, stall_percent, seed)):
+                return mismatch
+        except hlsflow.ReplayError as error:
+            return Mismatch(case.name, count - 1, None, str(error))
+    return Mismatch(case.name, len(case.exchanges) - 1, None, problem)
+
+
+def _compare(case: Case, responses: Sequence[list[int]]) -> Mismatch | None:
+    for packet, (exchange, got) in enumerate(zip(case.exchanges, responses, strict=True)):
+        if got != exchange.response:
+            beats = enumerate(zip(_describe(exchange.response), _describe(got), strict=False))
+            beat, (expected, found) = next(pair for pair in beats if pair[1][0] != pair[1][1])
+            return Mismatch(case.name, packet, beat, f"expected {expected}, got {found}")
+    return None
+
+
+def _describe(packet: list[int]) -> list[str]:
+    beats = [f"{beat:016x}" for beat in packet]
+    beats[-1] += " with TLAST"
+    return beats
