@@ -73,9 +73,15 @@ def replay(
     library = ctypes.CDLL(str(simulator))
     library.hlsflow_fabric.restype = ctypes.POINTER(_Ops)
     ops = library.hlsflow_fabric().contents
+    if waveform and not ops.counts_cycles:
+        raise FlowError("C simulation has no waveform")
     fabric = ops.open(os.fsencode(waveform) if waveform else None)
     if not fabric:
-        raise FlowError(f"cannot write {waveform}" if waveform else "the simulator did not start")
+        raise FlowError(
+            f"cannot write {waveform}: that takes a folder that exists, and waveform=True to build"
+            if waveform
+            else "the simulator did not start"
+        )
     expect = len(packets) if expect is None else expect
     beats = [(int(b), i == len(p) - 1) for p in packets for i, b in enumerate(p)]
     generator = random.Random(seed)
@@ -104,11 +110,13 @@ def replay(
                 if pins.out_last:
                     data.append([])
                     cycles.append([])
-            if quiet > patience:
+            if quiet > patience and (len(data) <= expect or sent < len(beats)):
                 raise ReplayError(
                     f"the design stopped after taking {sent} of {len(beats)} beats and giving"
                     f" {received}. {ops.diagnose(fabric).decode()}".strip()
                 )
+        if ops.counts_cycles and (fault := ops.diagnose(fabric)):
+            raise ReplayError(fault.decode())
     finally:
         ops.close(fabric)
     return Replay(data[:-1], cycles[:-1] if ops.counts_cycles else None)

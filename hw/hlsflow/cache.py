@@ -26,9 +26,9 @@ def entry(kind: str, key: Iterable[bytes | str], build: Callable[[Path], None]) 
     for part in key:
         digest.update(hashlib.sha256(part.encode() if isinstance(part, str) else part).digest())
     folder = root() / kind / digest.hexdigest()[:32]
-    if folder.is_dir():
-        return folder
     try:
+        if folder.is_dir():
+            return folder
         folder.parent.mkdir(parents=True, exist_ok=True)
         with folder.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)

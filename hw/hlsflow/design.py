@@ -1,11 +1,12 @@
 """What to build, and the files that it is made from."""
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .errors import CompileError
+from .errors import CompileError, FlowError
 
 Progress = Callable[[str], None]
 """Told the name of each slow step as it starts. A cached step says nothing."""
@@ -17,7 +18,8 @@ HARNESS = PACKAGE / "harness"
 RTL = PACKAGE / "rtl" if (PACKAGE / "rtl").is_dir() else PACKAGE.parent / "rtl"
 
 _IDENTIFIER = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
-_INCLUDE_LINE = re.compile(rb'^[^\n/]*?#\s*include\s*["<]([^">\n]+)[">]', re.MULTILINE)
+_INCLUDE = re.compile(rb'#\s*include\s*["<]([^">\n]+)[">]')
+_COMPUTED_INCLUDE = re.compile(rb"^[ \t]*#[ \t]*include[ \t]+\w", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,16 @@ class Design:
         for file in files:
             text = file.read_bytes()
             yield text
-            for name in _INCLUDE_LINE.findall(text):
+            if computed := _COMPUTED_INCLUDE.search(text):
+                line = text.count(b"\n", 0, computed.start()) + 1
+                raise CompileError(f"{file}:{line}: error: #include needs a name, not a macro")
+            for name in _INCLUDE.findall(text):
                 for folder in (file.parent, *self.include_dirs, INCLUDE):
-                    header = (folder / name.decode(errors="replace")).resolve()
+                    header = (folder / os.fsdecode(name)).resolve()
                     if header.is_file() and header not in files:
                         files.append(header)
+
+    def check_unchanged(self, contents: list[bytes]) -> None:
+        """A file saved during a build would leave a product under the key of its old text."""
+        if list(self.contents()) != contents:
+            raise FlowError(f"{self.source} or a header changed while it was compiled; try again")

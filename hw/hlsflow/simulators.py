@@ -2,17 +2,20 @@
 
 import os
 import shutil
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from . import cache, tools
 from .design import HARNESS, INCLUDE, Design, Progress
-from .errors import CompileError
+from .errors import CompileError, FlowError
 from .verilog import WRAPPER, build_verilog
 
 _LIBRARY = "fabric.so"
 # Hidden symbols keep two simulators in one process apart.
 _SHARED = ["-fPIC", "-pthread", "-fvisibility=hidden"]
+# Elsewhere an undefined function is already an error when linking, rather than when loading.
+_NO_UNDEFINED = ["-Wl,--no-undefined"] if sys.platform == "linux" else []
 _VERILATOR_FLAGS = """
     --cc --top-module fabric --prefix Vfabric -O3 --x-assign fast --x-initial unique
     --timescale 1ns/1ns -Wno-fatal -Wno-lint -Wno-style --output-split 0
@@ -43,7 +46,7 @@ def _shared_objects(sources: list[Path], flags: list[str], *key: bytes | str) ->
 
 def _link(folder: Path, shared: list[Path]) -> None:
     own = sorted(folder.glob("*.o"))
-    command = [*tools.compiler(), *_SHARED, "-shared", "-o", _LIBRARY]
+    command = [*tools.compiler(), *_SHARED, *_NO_UNDEFINED, "-shared", "-o", _LIBRARY]
     tools.run([*command, *own, *shared], cwd=folder, error=CompileError)
     for file in own:
         file.unlink()
@@ -55,20 +58,40 @@ def _toolchain() -> list[bytes | str]:
     return [*compiler, tools.program_version(*compiler), os.uname().machine, *harness]
 
 
-def build_csim(design: Design, *, progress: Progress | None = None) -> Path:
-    """The design's C++, run by a deterministic scheduler. It counts no cycles."""
+def build_csim(
+    design: Design, *, ap_types: Path | None = None, progress: Progress | None = None
+) -> Path:
+    """The design's C++, run by a deterministic scheduler. It counts no cycles.
+
+    ``ap_types`` is a folder with another ap_int.h, such as AMD's, to use instead of ours.
+    """
     tools.require(tools.csim_obstacle())
-    flags = ["-std=c++14", "-O2", "-w", f"-I{INCLUDE}"]
+    plain = ["-std=c++14", "-O2", "-Werror=return-type", f"-I{INCLUDE}"]
+    contents, headers = list(design.contents()), _ap_types_contents(ap_types)
 
     def build(folder: Path) -> None:
         if progress:
             progress(f"Compiling {design.top} for C simulation")
-        sources = [design.source.resolve(), HARNESS / "csim_fabric.cpp"]
+        flags = plain
+        if ap_types:
+            # Only ap_int.h goes ahead of ours, since that folder has its own hls_stream.h.
+            (folder / "ap_int.h").symlink_to(ap_types.resolve() / "ap_int.h")
+            flags = ["-isystem", str(ap_types.resolve()), f"-I{folder}", "-w", *plain]
+        _compile([design.source.resolve()], [*flags, *design.preprocessor_flags()], folder)
+        design.check_unchanged(contents)
         top = f"-DHLSFLOW_TOP={design.top}"
-        _compile(sources, [*flags, top, *design.preprocessor_flags()], folder)
-        _link(folder, _shared_objects([HARNESS / "scheduler.cpp"], flags))
+        fabric = _shared_objects([HARNESS / "csim_fabric.cpp"], [*flags, top], top, *headers)
+        _link(folder, [*fabric, *_shared_objects([HARNESS / "scheduler.cpp"], plain)])
 
-    return cache.entry("csim", [*design.contents(), *_toolchain()], build) / _LIBRARY
+    return cache.entry("csim", [*contents, *headers, *_toolchain()], build) / _LIBRARY
+
+
+def _ap_types_contents(folder: Path | None) -> list[bytes]:
+    if folder is None:
+        return []
+    if not (folder / "ap_int.h").is_file():
+        raise FlowError(f"{folder} has no ap_int.h")
+    return list(cache.contents(*folder.rglob("*.h")))
 
 
 def build_rtl(design: Design, *, waveform: bool = False, progress: Progress | None = None) -> Path:
@@ -83,7 +106,12 @@ def build_rtl(design: Design, *, waveform: bool = False, progress: Progress | No
             progress(f"Building the Verilator model of {design.top}")
         model = folder / "model"
         trace = ["--trace"] if waveform else []
-        tools.run(["verilator", *_VERILATOR_FLAGS.split(), *trace, "--Mdir", model, *files])
+        # Relative names, since Verilator does not pass on a path with a space in it intact.
+        names = [os.path.relpath(file, folder) for file in files]
+        tools.run(
+            ["verilator", *_VERILATOR_FLAGS.split(), *trace, "--Mdir", model.name, *names],
+            cwd=folder,
+        )
         include = Path(tools.run(["verilator", "--getenv", "VERILATOR_ROOT"]).strip()) / "include"
         flags = ["-std=c++17", "-O1", "-w", f"-I{include}", f"-I{include / 'vltstd'}"]
         flags += ["-DVL_USER_FINISH", f"-DVM_TRACE={int(waveform)}"]

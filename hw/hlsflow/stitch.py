@@ -1,12 +1,12 @@
 """Joins the modules of the tasks with FIFOs and RAMs, under a top level with Vitis's port names."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from .lowering.network import Network, Ram, Stream, Task
 from .xls_codegen import MODULE
+from .xls_ir import identifier
 
 # Up to this depth LUT RAM costs less than a block RAM and its control.
 _DEEPEST_LUT_FIFO = 64
@@ -19,10 +19,15 @@ def _unique_names(things: Iterable[_Named]) -> dict[_Named, str]:
     seen: Counter[str] = Counter()
     names = {}
     for thing in things:
-        name = re.sub(r"\W+", "_", thing.name.split("<")[0])
+        name = identifier(thing.name.split("<")[0])
         names[thing] = f"{name}_{seen[name]}"
         seen[name] += 1
     return names
+
+
+def _top_module(network: Network) -> str:
+    """Escaped, since the name may be a keyword of Verilog. That does not change the name."""
+    return f"\\{network.name} "
 
 
 def _instance(module: str, name: str, parameters: dict[str, int], ports: dict[str, str]) -> str:
@@ -87,7 +92,7 @@ def _task(task: Task, name: str, module: str, streams: dict[Stream, str]) -> Ite
     for i, write in enumerate(task.writes):
         ports |= _link(f"out{i}", f"{streams[write.stream]}_in")
     for i, ram in enumerate(task.rams):
-        wire = f"{name}_{ram.name}_ram{i}"
+        wire = f"{name}_{identifier(ram.name)}_ram{i}"
         yield from _ram(ram, wire)
         ports |= _link(f"ram{i}_request", f"{wire}_request") | _link(
             f"ram{i}_write", f"{wire}_write"
@@ -103,7 +108,7 @@ def _axi_ports(network: Network, streams: dict[Stream, str]) -> tuple[list[str],
         (network.input, "input", "output"),
         (network.output, "output", "input"),
     ):
-        port = stream.name
+        port = identifier(stream.name)
         signals = {"TLAST": "", "TSTRB": "[7:0] ", "TKEEP": "[7:0] ", "TDATA": "[63:0] "}
         declarations += [f"{way} wire {width}{port}_{signal}" for signal, width in signals.items()]
         declarations += [f"{way} wire {port}_TVALID", f"{back} wire {port}_TREADY"]
@@ -124,7 +129,7 @@ def stitch(network: Network, task_modules: dict[Task, str]) -> str:
     """The top level and the modules of its tasks. Tasks with equal Verilog share a module."""
     streams, tasks = _unique_names(network.streams), _unique_names(network.tasks)
     declarations, assignments = _axi_ports(network, streams)
-    lines = [f"module {network.name} (", ",\n".join(f"    {d}" for d in declarations), ");"]
+    lines = [f"module {_top_module(network)}(", ",\n".join(f"    {d}" for d in declarations), ");"]
     lines.append("  wire rst = !ap_rst_n;")
     for stream, name in streams.items():
         lines += _fifo(stream, name)
@@ -139,7 +144,7 @@ def stitch(network: Network, task_modules: dict[Task, str]) -> str:
 
 def harness_wrapper(network: Network) -> str:
     """The module ``fabric``, which gives any design the port names that rtl_fabric.cpp drives."""
-    source, sink = network.input.name, network.output.name
+    source, sink = identifier(network.input.name), identifier(network.output.name)
     ports = {"ap_clk": "clk", "ap_rst_n": "rst_n"}
     for port, side, keep in ((source, "in", "8'hFF"), (sink, "out", "")):
         ports |= {f"{port}_T{s.upper()}": f"{side}_{s}" for s in (*_SIGNALS, "last")}
@@ -150,5 +155,5 @@ def harness_wrapper(network: Network) -> str:
         "    input wire [63:0] in_data,\n"
         "    output wire in_ready, out_valid, out_last,\n"
         "    output wire [63:0] out_data\n"
-        f");\n{_instance(network.name, 'top', {}, ports)}\nendmodule\n"
+        f");\n{_instance(_top_module(network), 'top', {}, ports)}\nendmodule\n"
     )

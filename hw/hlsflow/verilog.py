@@ -17,17 +17,23 @@ def build_verilog(design: Design, *, progress: Progress | None = None) -> Path:
     """Compile a design, and return the path of its Verilog in the cache."""
     tools.require(tools.verilog_obstacle())
     library = sorted(RTL.glob("*.v"))
+    if design.top in (Path(WRAPPER).stem, *(file.stem for file in library)):
+        raise CompileError(
+            f"{design.source}: error: {design.top} is the name of one of our modules"
+        )
+    contents = list(design.contents())
 
     def build(folder: Path) -> None:
         if progress:
             progress(f"Compiling {design.top} from C++ to Verilog")
         network = elaborate(design)
+        design.check_unchanged(contents)
         text = stitch(network, {task: _task_module(task) for task in network.tasks})
         (folder / "design.v").write_text("\n".join([text, *(f.read_text() for f in library)]))
         (folder / WRAPPER).write_text(harness_wrapper(network))
 
     key: list[bytes | str] = [
-        *design.contents(),
+        *contents,
         *cache.contents(*library, *PACKAGE.rglob("*.py")),
         str(tools.package_versions("ziglang", "xls-python")),
     ]

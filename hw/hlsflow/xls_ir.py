@@ -5,6 +5,7 @@ and a handshake that is taken only when the step reads. XLS would otherwise put 
 bit of a conditional read.
 """
 
+import re
 from dataclasses import dataclass, field
 
 from .lowering.graph import Node, cone
@@ -18,6 +19,11 @@ _LATEST_STAGE = 100
 class Proc:
     text: str = ""
     constraints: list[str] = field(default_factory=list)
+
+
+def identifier(name: str) -> str:
+    """A C++ name in the letters that XLS and Verilog allow. A suffix keeps it from any keyword."""
+    return re.sub(r"^(?=\d)|\W+", "_", name, flags=re.ASCII)
 
 
 class _Emitter:
@@ -127,7 +133,7 @@ def _use_ram(emitter: _Emitter, name: str, ram: Ram, token: str) -> list[tuple[s
 
 def emit_proc(task: Task) -> Proc:
     emitter = _Emitter()
-    state = [f"{r.name}_{i}" for i, r in enumerate(task.registers)]
+    state = [f"{identifier(r.name)}_{i}" for i, r in enumerate(task.registers)]
     emitter.names.update(zip((r.value for r in task.registers), state, strict=True))
     for i, read in enumerate(task.reads):
         emitter.look(f"in{i}", [read.empty, *read.fields])
@@ -146,11 +152,13 @@ def emit_proc(task: Task) -> Proc:
     for name, register in zip(state, task.registers, strict=True):
         emitter.add("()", f"next_value(param={name}, value={emitter.value(register.next)})")
 
-    # empty() can change while a stage waits, so a send that depends on it must see a latched copy.
-    for channel, roots in sends:
-        used = set(cone(*roots))
-        for i, read in enumerate(task.reads):
-            if read.empty in used:
+    # empty() can change while a stage waits, and with it which items the step reads. A send that
+    # depends on either must see a latched copy.
+    for i, polled in enumerate(task.reads):
+        guarded = (read for read in task.reads if polled.empty in cone(read.enable))
+        unsteady = {polled.empty, *(part for read in guarded for part in read.fields)}
+        for channel, roots in sends:
+            if unsteady.intersection(cone(*roots)):
                 emitter.order(f"in{i}:recv", f"{channel}:send", 1, _LATEST_STAGE)
 
     parameters = ", ".join(

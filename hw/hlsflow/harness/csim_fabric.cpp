@@ -9,6 +9,7 @@
 #include <deque>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 #include <string>
 #include <thread>
 
@@ -73,11 +74,32 @@ class Instance {
     return turn_ == Turn::kDesign;
   }
 
+  // Returns what is wrong with the network, if it cannot be run.
+  static const char* elaborate(hls::stream<AxisBeat>& in, hls::stream<AxisBeat>& out) {
+    try {
+      HLSFLOW_TOP(in, out);
+    } catch (const std::runtime_error&) {
+      return "Only a task may read or write a stream.";
+    }
+    for (const hlsflow::Level& level : hlsflow::Scheduler::current().levels()) {
+      if (level.destroyed) return "A stream is not hls_thread_local.";
+    }
+    return nullptr;
+  }
+
+  void refuse(const char* fault) {
+    while (await_design_turn()) {
+      diagnosis_ = fault;
+      settled_ = true;
+      hand_over(Turn::kCaller);
+    }
+  }
+
   void serve() {
     auto& scheduler = hlsflow::Scheduler::current();
     hls::stream<AxisBeat, kBurstBeats> in("input port"), out("output port");
     const hlsflow::Level& waiting = scheduler.levels().front();
-    HLSFLOW_TOP(in, out);
+    if (const char* fault = elaborate(in, out)) return refuse(fault);
     while (await_design_turn()) {
       for (; !incoming_.empty() && waiting.count < waiting.depth; incoming_.pop_front()) {
         AxisBeat beat;

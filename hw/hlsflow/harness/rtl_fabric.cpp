@@ -25,6 +25,9 @@ class Instance {
     model_ = std::make_unique<Vfabric>(&context_, "");
   }
 
+  // The model's destructors use the thread's context, which may be another instance's.
+  ~Instance() { Verilated::threadContextp(&context_); }
+
   bool record(const char* path) {
 #if VM_TRACE
     waveform_ = std::make_unique<VerilatedVcdC>();

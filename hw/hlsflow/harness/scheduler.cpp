@@ -45,7 +45,7 @@ Scheduler& Scheduler::current() {
 }
 
 Level* Scheduler::add_level(const char* name, size_t depth) {
-  levels_.push_back({name, depth, 0});
+  levels_.push_back({name, depth, 0, false});
   return &levels_.back();
 }
 
@@ -56,8 +56,10 @@ void Scheduler::spawn(std::function<void()> step) {
 
 void Scheduler::run_task() {
   Scheduler& scheduler = current();
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only resume() starts this function.
+  const Task& task = *scheduler.running_;
   for (;;) {
-    for (int i = 0; i < kStepsPerTurn; i++) scheduler.running_->step();
+    for (int i = 0; i < kStepsPerTurn; i++) task.step();
     scheduler.give_way();
   }
 }

@@ -1,84 +1,16 @@
 // ap_uint and ap_int: the part of Vitis HLS's interface that the open route supports. Results have
-// the widths and signs that AMD's have. There is no division, and a shift amount is never negative.
+// the widths and signs that AMD's have. Division takes at most 64 bits.
 #ifndef HLSFLOW_AP_INT_H
 #define HLSFLOW_AP_INT_H
 
 #include "detail/bits.h"
-
-template <int W, bool Signed>
-struct ap_int_base;
-template <int W>
-struct ap_uint;
-template <int W>
-struct ap_int;
-
-namespace hlsflow {
-
-template <bool Condition, class Then, class Else>
-struct Choose {
-  using Type = Then;
-};
-template <class Then, class Else>
-struct Choose<false, Then, Else> {
-  using Type = Else;
-};
-
-template <int W, bool Signed>
-using Integer = typename Choose<Signed, ap_int<W>, ap_uint<W>>::Type;
-
-// The ap type that a built-in integer or an enumerator counts as. Other types have none.
-template <class T, bool IsEnum = __is_enum(T)>
-struct BuiltInOf {};
-template <class T>
-struct BuiltInOf<T, true> : BuiltInOf<decltype(+T())> {};
-template <>
-struct BuiltInOf<bool> {
-  using Type = ap_uint<1>;
-};
-#define HLSFLOW_BUILT_IN(T)                                      \
-  template <>                                                    \
-  struct BuiltInOf<T> {                                          \
-    using Type = Integer<8 * sizeof(T), static_cast<T>(-1) < 1>; \
-  };
-HLSFLOW_BUILT_IN(char)
-HLSFLOW_BUILT_IN(signed char)
-HLSFLOW_BUILT_IN(unsigned char)
-HLSFLOW_BUILT_IN(short)
-HLSFLOW_BUILT_IN(unsigned short)
-HLSFLOW_BUILT_IN(int)
-HLSFLOW_BUILT_IN(unsigned)
-HLSFLOW_BUILT_IN(long)
-HLSFLOW_BUILT_IN(unsigned long)
-HLSFLOW_BUILT_IN(long long)
-HLSFLOW_BUILT_IN(unsigned long long)
-#undef HLSFLOW_BUILT_IN
-template <class T>
-using BuiltIn = typename BuiltInOf<T>::Type;
-
-// The narrowest type that holds every value of two others.
-template <int W1, bool S1, int W2, bool S2>
-struct Common {
-  static constexpr int kFirst = W1 + (S2 && !S1 ? 1 : 0);
-  static constexpr int kSecond = W2 + (S1 && !S2 ? 1 : 0);
-  static constexpr int kWidth = kFirst > kSecond ? kFirst : kSecond;
-  using Logic = Integer<kWidth, S1 || S2>;
-  using Sum = Integer<kWidth + 1, S1 || S2>;
-  using Difference = Integer<kWidth + 1, true>;
-  using Product = Integer<W1 + W2, S1 || S2>;
-};
-
-template <int W, bool Signed>
-struct RangeRef;
-template <int W, bool Signed>
-struct BitRef;
-
-}  // namespace hlsflow
+#include "detail/result_types.h"
 
 template <int W, bool Signed>
 struct ap_int_base {
   static constexpr int width = W;
   using Self = hlsflow::Integer<W, Signed>;
-  using Word = typename hlsflow::Choose<Signed, int64_t, uint64_t>::Type;
+  using Word = typename hlsflow::Choose<Signed, long long, unsigned long long>::Type;
 
   hlsflow::Bits<W> bits{};
 #ifdef HLSFLOW_LOWERING
@@ -113,6 +45,7 @@ struct ap_int_base {
 
   template <class Index>
   constexpr bool operator[](Index index) const {
+    HLSFLOW_CHECK_BITS(static_cast<int>(index), static_cast<int>(index), W);
     return (hlsflow::low_word<W>(bits >> static_cast<int>(index)) & 1) != 0;
   }
   template <class Index>
@@ -120,10 +53,12 @@ struct ap_int_base {
     return {*this, static_cast<int>(index)};
   }
   constexpr ap_uint<W> range(int high, int low) const {
+    HLSFLOW_CHECK_BITS(high, low, W);
     return ap_uint<W>::from_bits(bits >> low & ~hlsflow::Bits<W>{} >> (W - 1 - high + low));
   }
   constexpr hlsflow::RangeRef<W, Signed> range(int high, int low) { return {*this, high, low}; }
   constexpr bool xor_reduce() const {
+    static_assert(!Signed, "AMD's xor_reduce() counts the sign bit more than once; use ap_uint");
     bool parity = false;
     for (int i = 0; i < W; i++) parity = parity != (*this)[i];
     return parity;
@@ -131,36 +66,39 @@ struct ap_int_base {
 
   constexpr bool operator!() const { return bits == hlsflow::Bits<W>{}; }
   constexpr Self operator~() const { return from_bits(~bits); }
-  constexpr ap_int<W + 1> operator-() const { return Self() - *this; }
+  constexpr auto operator-() const { return ap_int_base<1, false>() - *this; }
 
+  // A negative amount shifts the other way, so a signed one that varies costs two shifters.
   template <class Amount>
   constexpr Self operator<<(Amount amount) const {
     const auto places = static_cast<unsigned>(amount);
-    return places < W ? from_bits(bits << static_cast<int>(places)) : Self();
+    return hlsflow::is_negative(amount) ? shifted_right(-places) : shifted_left(places);
   }
   template <class Amount>
   constexpr Self operator>>(Amount amount) const {
     const auto places = static_cast<unsigned>(amount);
-    const auto sign =
-        hlsflow::resize<W, Signed, 1>(hlsflow::from_word<1>(Signed && (*this)[W - 1]));
-    return from_bits(places < W ? (bits ^ sign) >> static_cast<int>(places) ^ sign : sign);
+    return hlsflow::is_negative(amount) ? shifted_left(-places) : shifted_right(places);
   }
 
-#define HLSFLOW_ASSIGNMENT(op)                              \
-  template <class T>                                        \
-  constexpr ap_int_base& operator op## = (const T& other) { \
-    bits = ap_int_base(*this op other).bits;                \
-    return *this;                                           \
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators.
+#define HLSFLOW_ASSIGNMENT(op)                       \
+  template <class T>                                 \
+  constexpr ap_int_base& operator op## = (T other) { \
+    bits = ap_int_base(*this op other).bits;         \
+    return *this;                                    \
   }
   HLSFLOW_ASSIGNMENT(+)
   HLSFLOW_ASSIGNMENT(-)
   HLSFLOW_ASSIGNMENT(*)
+  HLSFLOW_ASSIGNMENT(/)
+  HLSFLOW_ASSIGNMENT(%)
   HLSFLOW_ASSIGNMENT(&)
   HLSFLOW_ASSIGNMENT(|)
   HLSFLOW_ASSIGNMENT(^)
   HLSFLOW_ASSIGNMENT(<<)
   HLSFLOW_ASSIGNMENT(>>)
 #undef HLSFLOW_ASSIGNMENT
+  // NOLINTEND(bugprone-macro-parentheses)
 
   constexpr ap_int_base& operator++() { return *this += true; }
   constexpr ap_int_base& operator--() { return *this -= true; }
@@ -173,6 +111,16 @@ struct ap_int_base {
     const Self before = *this;
     --*this;
     return before;
+  }
+
+ private:
+  constexpr Self shifted_left(unsigned places) const {
+    return places < W ? from_bits(bits << static_cast<int>(places)) : Self();
+  }
+  constexpr Self shifted_right(unsigned places) const {
+    const auto sign =
+        hlsflow::resize<W, Signed, 1>(hlsflow::from_word<1>(Signed && (*this)[W - 1]));
+    return from_bits(places < W ? (bits ^ sign) >> static_cast<int>(places) ^ sign : sign);
   }
 };
 
@@ -190,52 +138,9 @@ struct ap_int : ap_int_base<W, true> {
   constexpr ap_int(const ap_int_base<W, true>& other) : ap_int_base<W, true>(other) {}
 };
 
-namespace hlsflow {
+#include "detail/bit_refs.h"
 
-// Reads as the bits that it names, and can be assigned to.
-template <int W, bool Signed>
-struct RangeRef : ap_int_base<W, false> {
-  ap_int_base<W, Signed>& whole;
-  int high, low;
-
-  constexpr RangeRef(ap_int_base<W, Signed>& of, int high_bit, int low_bit)
-      : ap_int_base<W, false>(
-            static_cast<const ap_int_base<W, Signed>&>(of).range(high_bit, low_bit)),
-        whole(of),
-        high(high_bit),
-        low(low_bit) {}
-  constexpr RangeRef(const RangeRef&) = default;
-
-  template <class T>
-  constexpr RangeRef& operator=(T value) {
-    const Bits<W> mask = ~Bits<W>{} >> (W - 1 - high + low) << low;
-    whole.bits = (whole.bits & ~mask) | (ap_uint<W>(value).bits << low & mask);
-    return *this;
-  }
-  constexpr RangeRef& operator=(const RangeRef& other) { return *this = ap_uint<W>(other); }
-};
-
-template <int W, bool Signed>
-struct BitRef : ap_int_base<1, false> {
-  ap_int_base<W, Signed>& whole;
-  int index;
-
-  constexpr BitRef(ap_int_base<W, Signed>& of, int bit)
-      : ap_int_base<1, false>(static_cast<const ap_int_base<W, Signed>&>(of)[bit]),
-        whole(of),
-        index(bit) {}
-  constexpr BitRef(const BitRef&) = default;
-
-  template <class T>
-  constexpr BitRef& operator=(T value) {
-    whole.range(index, index) = !!value;
-    return *this;
-  }
-  constexpr BitRef& operator=(const BitRef& other) { return *this = !!other; }
-};
-
-}  // namespace hlsflow
-
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and type names.
 #define HLSFLOW_WITH_BUILT_IN(op)                                   \
   template <int W, bool S, class T, class Ap = hlsflow::BuiltIn<T>> \
   constexpr auto operator op(const ap_int_base<W, S>& a, T b) {     \
@@ -262,27 +167,59 @@ HLSFLOW_ARITHMETIC(&, Logic)
 HLSFLOW_ARITHMETIC(|, Logic)
 HLSFLOW_ARITHMETIC(^, Logic)
 
+// The lowering takes these only for constants, or for an unsigned value and a power of two.
+#define HLSFLOW_DIVISION(op, Kind)                                                         \
+  template <int W1, bool S1, int W2, bool S2>                                              \
+  constexpr auto operator op(const ap_int_base<W1, S1>& a, const ap_int_base<W2, S2>& b) { \
+    using Types = hlsflow::Common<W1, S1, W2, S2>;                                         \
+    static_assert(Types::kWidth <= 64, "division takes at most 64 bits, with the sign");   \
+    using Word = typename Types::Logic::Word;                                              \
+    return typename Types::Kind(static_cast<Word>(a.to_uint64())                           \
+                                    op static_cast<Word>(b.to_uint64()));                  \
+  }                                                                                        \
+  HLSFLOW_WITH_BUILT_IN(op)
+
+HLSFLOW_DIVISION(/, Quotient)
+HLSFLOW_DIVISION(%, Remainder)
+
+namespace hlsflow {
+
+template <int W1, bool S1, int W2, bool S2>
+constexpr bool equal(const ap_int_base<W1, S1>& a, const ap_int_base<W2, S2>& b) {
+  using Types = Common<W1, S1, W2, S2>;
+  constexpr int kWidth = Types::kWidth - (Types::kComparesUnsigned ? 1 : 0);
+  return resize<kWidth, S1, W1>(a.bits) == resize<kWidth, S2, W2>(b.bits);
+}
+
 // Flipping the sign bits makes the signed order the unsigned one.
+template <int W1, bool S1, int W2, bool S2>
+constexpr bool less(const ap_int_base<W1, S1>& a, const ap_int_base<W2, S2>& b) {
+  using Types = Common<W1, S1, W2, S2>;
+  constexpr int kWidth = Types::kWidth;
+  constexpr auto kFlip = from_word<kWidth>((S1 || S2) && !Types::kComparesUnsigned) << (kWidth - 1);
+  return (resize<kWidth, S1, W1>(a.bits) ^ kFlip) < (resize<kWidth, S2, W2>(b.bits) ^ kFlip);
+}
+
+}  // namespace hlsflow
+
 #define HLSFLOW_COMPARISON(op, test)                                                       \
   template <int W1, bool S1, int W2, bool S2>                                              \
   constexpr bool operator op(const ap_int_base<W1, S1>& a, const ap_int_base<W2, S2>& b) { \
-    constexpr int kWidth = hlsflow::Common<W1, S1, W2, S2>::kWidth;                        \
-    constexpr auto kFlip = hlsflow::from_word<kWidth>(S1 || S2) << (kWidth - 1);           \
-    const hlsflow::Bits<kWidth> x = hlsflow::resize<kWidth, S1, W1>(a.bits) ^ kFlip;       \
-    const hlsflow::Bits<kWidth> y = hlsflow::resize<kWidth, S2, W2>(b.bits) ^ kFlip;       \
     return test;                                                                           \
   }                                                                                        \
   HLSFLOW_WITH_BUILT_IN(op)
 
-HLSFLOW_COMPARISON(==, x == y)
-HLSFLOW_COMPARISON(!=, !(x == y))
-HLSFLOW_COMPARISON(<, x < y)
-HLSFLOW_COMPARISON(>, y < x)
-HLSFLOW_COMPARISON(<=, !(y < x))
-HLSFLOW_COMPARISON(>=, !(x < y))
+HLSFLOW_COMPARISON(==, hlsflow::equal(a, b))
+HLSFLOW_COMPARISON(!=, !hlsflow::equal(a, b))
+HLSFLOW_COMPARISON(<, hlsflow::less(a, b))
+HLSFLOW_COMPARISON(>, hlsflow::less(b, a))
+HLSFLOW_COMPARISON(<=, !hlsflow::less(b, a))
+HLSFLOW_COMPARISON(>=, !hlsflow::less(a, b))
 
 #undef HLSFLOW_COMPARISON
+#undef HLSFLOW_DIVISION
 #undef HLSFLOW_ARITHMETIC
 #undef HLSFLOW_WITH_BUILT_IN
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

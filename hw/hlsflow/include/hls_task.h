@@ -5,7 +5,7 @@
 #include <hls_stream.h>
 
 #ifdef HLSFLOW_LOWERING
-#define hls_thread_local
+#define hls_thread_local __attribute__((annotate("hls_thread_local")))
 #else
 // Each simulated instance has a thread, so it has its own streams, tasks and state.
 #define hls_thread_local thread_local

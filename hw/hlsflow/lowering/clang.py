@@ -7,12 +7,14 @@ from .. import tools
 from ..design import INCLUDE, Design
 from ..errors import CompileError
 
-# SPIR passes every struct by pointer, so no calling convention repacks one.
+# SPIR passes every struct by pointer, so no calling convention repacks one. Packed structs
+# have no padding, which LLVM would spell as bytes that look like any others.
 _FLAGS = """
     -x c++ -std=c++14 -O0 -S -emit-llvm -o - --target=spir64 -ffreestanding -nostdinc
     -fno-discard-value-names -fno-exceptions -fno-rtti -fno-threadsafe-statics -gline-tables-only
     -Xclang -fexperimental-max-bitint-width=4096 -fconstexpr-steps=100000000
-    -Werror=return-type -Wno-unknown-pragmas -DHLSFLOW_LOWERING
+    -fpack-struct=1 -Xclang -mno-constructor-aliases -fno-caret-diagnostics
+    -Wno-everything -Werror=return-type -DHLSFLOW_LOWERING
 """
 
 

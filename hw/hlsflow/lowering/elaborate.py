@@ -6,9 +6,10 @@ import sys
 from ..design import Design
 from ..errors import CompileError
 from .clang import emit_llvm
+from .graph import Node
 from .interpreter import Interpreter
 from .llvm_module import Function, Module
-from .llvm_syntax import Operand
+from .llvm_syntax import Instruction, Operand
 from .memory import Pointer, Value, Variable, plain
 from .network import Network, Stream, Task
 from .statics import Static, number, source_name
@@ -28,6 +29,7 @@ class _Elaborator(Interpreter):
         self.tasks: list[Task] = []
         self._step: Step | None = None
         self._owned_statics: set[str] = set()
+        self._thread_locals: dict[Instruction | None, Variable] = {}
 
     def add_stream(self, pointer: Pointer, depth: int, location: str) -> Stream:
         name = pointer.variable.name + (f"_{pointer.offset}" if pointer.variable.size > 1 else "")
@@ -43,41 +45,75 @@ class _Elaborator(Interpreter):
     def static(self, symbol: str, initial: Operand) -> Variable:
         name = source_name(symbol)
         if self._step is None:
-            raise UnsupportedError(f"'{name}' must be hls_thread_local, or a static inside a task")
+            raise UnsupportedError(f"a network cannot use the static or global '{name}'")
         if symbol.startswith("@_ZGV"):
-            raise UnsupportedError(f"the static '{name}' needs a constant initial value")
+            raise UnsupportedError(f"the static '{name}' needs a constant initial value, even {{}}")
         if symbol not in self._step.statics:
             if symbol in self._owned_statics:
                 raise UnsupportedError(
                     f"two tasks share the static '{name}'; give each its own template arguments"
                 )
             self._owned_statics.add(symbol)
-            values = self.initial_values(initial)
-            self._step.statics[symbol] = Static(self.memory, symbol, initial.type, values)
+            values, marked = self.initial_values(initial), symbol in self.module.thread_locals
+            static = Static(self.memory, name, initial.type, values, thread_local=marked)
+            self._step.statics[symbol] = static
         return self._step.statics[symbol]
 
     def call_undefined(self, symbol: str, arguments: list[Value]) -> Value | None:
-        if _HEAP.match(symbol):
+        if symbol.startswith("@llvm.var.annotation"):
+            self._declare_thread_local(plain(arguments[0]).variable)
+        elif symbol == "@hlsflow_check_bits":
+            _check_bits(*map(number, arguments))
+        elif symbol in ("@hlsflow_stream", "@hlsflow_task_begin"):
+            self._build_network(symbol, arguments)
+        elif symbol.startswith("@hlsflow_"):
+            return self._use_stream(symbol, arguments)
+        elif _HEAP.match(symbol):
             raise UnsupportedError("hardware has no heap")
-        if symbol in ("@hlsflow_stream", "@hlsflow_task_begin"):
-            if self._step is not None:
-                raise UnsupportedError("streams and tasks are declared in a network, not in a task")
-            if symbol == "@hlsflow_stream":
-                self.add_stream(plain(arguments[0]), number(arguments[1]).number, self._here())
-            else:
-                self._step = Step(self.memory, self._here())
-            return None
-        if not symbol.startswith("@hlsflow_"):
+        elif symbol.startswith("@llvm."):
+            raise UnsupportedError(f"the built-in {symbol[1:]} is not supported")
+        else:
             raise UnsupportedError(f"the function {symbol[1:]} has no definition")
+        return None
+
+    def _declare_thread_local(self, variable: Variable) -> None:
+        """In C simulation the variable is made once and kept; refuse where that would show."""
+        if self._step is not None:
+            raise UnsupportedError(
+                f"in a task, '{variable.name}' must be a static hls_thread_local; streams and tasks"
+                " are declared in a network"
+            )
+        if self.instruction in self._thread_locals:
+            raise UnsupportedError(
+                f"'{variable.name}' is declared twice; give each use of a network its own template"
+                " arguments"
+            )
+        self._thread_locals[self.instruction] = variable
+
+    def _build_network(self, marker: str, arguments: list[Value]) -> None:
+        if self._step is not None:
+            raise UnsupportedError("streams and tasks are declared in a network, not in a task")
+        if marker == "@hlsflow_task_begin":
+            self._step = Step(self.memory, self._here())
+            self.memory.set_in_step(True)
+            return
+        pointer = plain(arguments[0])
+        if pointer.variable not in self._thread_locals.values():
+            raise UnsupportedError(f"the stream '{pointer.variable.name}' must be hls_thread_local")
+        self.add_stream(pointer, number(arguments[1]).number, self._here())
+
+    def _use_stream(self, marker: str, arguments: list[Value]) -> Value | None:
         if self._step is None:
             raise UnsupportedError("only a task may read or write a stream")
-        if symbol == "@hlsflow_task_end":
+        if marker == "@hlsflow_task_end":
             self._end_task(self._step)
             return None
-        stream = self.streams[plain(arguments[0])]
-        if symbol == "@hlsflow_empty":
+        stream = self.streams.get(plain(arguments[0]))
+        if stream is None:
+            raise UnsupportedError("this is not a stream of the network")
+        if marker == "@hlsflow_empty":
             return self._step.empty(stream)
-        move = self._step.read if symbol == "@hlsflow_read" else self._step.write
+        move = self._step.read if marker == "@hlsflow_read" else self._step.write
         move(stream, plain(arguments[1]).variable)
         return None
 
@@ -86,10 +122,22 @@ class _Elaborator(Interpreter):
 
     def _end_task(self, step: Step) -> None:
         try:
-            self.tasks.append(step.finish())
+            task = step.finish()
         except UnsupportedError as error:
             raise CompileError(f"{step.task.location}: error: {error}") from None
+        if task.reads or task.writes:
+            self.tasks.append(task)
         self._step = None
+        self.memory.set_in_step(False)
+
+
+def _check_bits(high: Node, low: Node, width: Node) -> None:
+    known = [bit.signed for bit in (low, high) if bit.known]
+    if known != sorted(known):
+        raise UnsupportedError("range() takes the high bit first")
+    for bit in known:
+        if not 0 <= bit < width.number:
+            raise UnsupportedError(f"a value of {width.number} bits has no bit {bit}")
 
 
 def elaborate(design: Design) -> Network:
@@ -100,8 +148,10 @@ def elaborate(design: Design) -> Network:
     location = str(module.locate(top.location))
     if len(top.parameters) != 2:
         raise CompileError(f"{location}: error: a top level takes an input and an output stream")
-    if module.has_start_up_code():
-        raise CompileError(f"{location}: error: a global variable needs a constant initial value")
+    for function in module.start_up_code():
+        lines = (step.location for block in function.blocks.values() for step in block)
+        where = next((module.locate(line) for line in lines if line), location)
+        raise CompileError(f"{where}: error: a global variable needs a constant initial value")
 
     elaborator = _Elaborator(module)
     pointers = [Pointer(Variable(name[1:], 1, {})) for name in top.parameters]

@@ -12,7 +12,7 @@ class Node:
     """``op`` is const, input, slice, zext, sext, select, or an LLVM operation or comparison.
 
     ``number`` is a const's value, an input's serial number or a slice's lowest bit. A select's
-    arguments are its index and then its cases; an index past the end gives the last case.
+    arguments are its index and then its cases; an index past the end gives any of them.
     """
 
     op: str
@@ -110,8 +110,8 @@ class Graph:
     def binary(self, op: str, a: Node, b: Node) -> Node:
         if op in _DIVISIONS and b.equals(0):
             raise UnsupportedError("division by zero")
-        if op in _SHIFTS and b.known:
-            b = self.const(b.width, min(b.number, a.width))
+        if op in _SHIFTS and b.known and b.number >= a.width:
+            raise UnsupportedError(f"a value of {a.width} bits is shifted by {b.signed} places")
         if a.known and b.known:
             return self.const(a.width, _fold(op, a, b))
         if op in _DIVISIONS:

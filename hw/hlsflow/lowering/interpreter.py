@@ -56,6 +56,10 @@ class Interpreter(ABC):
     def static(self, symbol: str, initial: Operand) -> Variable:
         """The variable behind a global that is not constant."""
 
+    @property
+    def instruction(self) -> Instruction | None:
+        return self._frames[-1].at
+
     def location(self) -> str | None:
         """The innermost line being run that is outside our own headers."""
         for frame in reversed(self._frames):
@@ -97,7 +101,10 @@ class Interpreter(ABC):
         while label is not None and label != until:
             frame.visits += 1
             if frame.visits > _MOST_BLOCK_VISITS:
-                raise UnsupportedError("this loop does not end, or is too long to unroll")
+                raise UnsupportedError(
+                    "this loop does not end, or is too long to unroll. If it has several ways to go"
+                    " round or leave, such as if (a && b) break, gather them in one bool"
+                )
             block = frame.function.blocks[label]
             for index, step in enumerate(block):
                 frame.at = step
@@ -108,6 +115,8 @@ class Interpreter(ABC):
                     frame.names[step.result] = frame.edge.values.get(index)
                 elif step.op == "unsupported":
                     raise UnsupportedError(step.detail)
+                elif step.op == "unreachable" and not self.memory.branch_depth:
+                    raise UnsupportedError("every step reaches this unreachable code")
             label = self._leave(label, block[-1])
 
     def _leave(self, label: str, step: Instruction) -> str | None:
@@ -130,7 +139,10 @@ class Interpreter(ABC):
         if not arms or arms[0][0].known:
             return self._cross(label, arms[0][1] if arms else default)
         if self.memory.branch_depth > _MOST_NESTED_BRANCHES:
-            raise UnsupportedError("a loop's bound must not depend on data; count across steps")
+            raise UnsupportedError(
+                f"a loop's bound depends on data, or more than {_MOST_NESTED_BRANCHES} branches on"
+                " data are nested; count across steps, or use a table"
+            )
         condition, target = arms[0]
         join = self._frames[-1].function.joins[label]
         self.memory.branch(
@@ -187,6 +199,7 @@ class Interpreter(ABC):
                 pointer, of = moved(pointer, of.offsets[index.number]), of.fields[index.number]
             elif isinstance(of, Array):
                 if index.known:
+                    _check_index(pointer, of, index.signed, last=operand is address.indices[-1])
                     pointer = moved(pointer, index.signed * of.element.size)
                 else:
                     pointer = self._element(pointer, of, index)
@@ -200,7 +213,11 @@ class Interpreter(ABC):
         first, size = plain(pointer), array.element.size
         if array.count == 0 and first.offset != 0 and index.op != "zext":
             raise UnsupportedError("index this pointer by an unsigned value, or index the array")
+        if array.count == 0 and first.variable.has_read_port and size == first.variable.size:
+            raise UnsupportedError("index the RAM itself, not a pointer to one of its elements")
         count = array.count or (first.variable.size - first.offset) // size
+        if count < 1:
+            raise UnsupportedError(f"'{first.variable.name}' is indexed out of bounds")
         if isinstance(first.variable, Static) and count > MOST_REGISTERS:
             return first.variable.ram_word(first.offset, count, array.element, index)
         reach = index.args[0].width if index.op == "zext" else index.width
@@ -264,3 +281,11 @@ class Interpreter(ABC):
         else:
             self.memory.copy(target, source, size.number)
         return None
+
+
+def _check_index(pointer: Value, array: Array, index: int, *, last: bool) -> None:
+    # One past the end is a valid pointer, but has no members. A count of 0 is an unknown one.
+    if array.count and not 0 <= index < array.count + last:
+        raise UnsupportedError(f"the index {index} is out of bounds")
+    if index < 0 and isinstance(pointer, Choice):
+        raise UnsupportedError("a pointer that data chooses cannot move back")

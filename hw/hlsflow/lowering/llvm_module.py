@@ -1,11 +1,12 @@
 """A module of LLVM IR. Functions, globals and types are parsed when they are first needed."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from .llvm_syntax import Instruction, Line, Operand
+from .llvm_syntax import Instruction, Line, Operand, unescape
 from .llvm_types import Type
 from .unsupported import UnsupportedError
 
@@ -64,8 +65,14 @@ class Module:
         self._metadata: dict[str, str] = dict(_METADATA.findall(text))
         self._types: dict[str, Type] = {}
         self._functions: dict[str, Function] = {}
+        self.thread_locals = set(self._listed_in("@llvm.global.annotations"))
+
+    def _listed_in(self, table: str) -> list[str]:
+        return re.findall(f"@{_NAME}", self._global_texts.get(table, [""])[-1])
 
     def _named_type(self, name: str) -> Type:
+        if name.lstrip('%"').startswith("union."):
+            raise UnsupportedError("unions are not supported")
         if name not in self._types:
             self._types[name] = Line(self._type_texts[name], self._named_type).type()
         return self._types[name]
@@ -80,8 +87,11 @@ class Module:
             raise UnsupportedError("an extern variable has no value here")
         return Line(text, self._named_type).operand(), kind == "constant"
 
-    def has_start_up_code(self) -> bool:
-        return "@llvm.global_ctors" in self._global_texts
+    def start_up_code(self) -> list[Function]:
+        """The functions that would run before main, to initialise globals."""
+        listed = self._listed_in("@llvm.global_ctors")
+        initialisers = [s for s in self._function_texts if s.startswith("@__cxx_global_var_init")]
+        return [found for name in initialisers + listed if (found := self.function(name))]
 
     def find_function(self, source_name: str) -> str | None:
         """The symbol of the function outside any namespace that has this name in C++."""
@@ -99,16 +109,27 @@ class Module:
         # A switch is the one instruction that spans lines.
         for text in re.sub(r"\n(?=    |  \])", " ", body).splitlines():
             if text.startswith(" "):
-                instruction = Line(text, self._named_type).instruction()
-                instruction.location = _debug_reference(text)
-                blocks[next(reversed(blocks))].append(instruction)
+                blocks[next(reversed(blocks))].append(self._parse_instruction(text, body))
             elif text:
                 blocks["%" + text.split(":")[0]] = []
         return Function(_PARAMETER.findall(head), blocks, _debug_reference(head))
 
+    def _parse_instruction(self, text: str, body: str) -> Instruction:
+        location = _debug_reference(text)
+        try:
+            instruction = Line(text, self._named_type).instruction()
+        except UnsupportedError as error:
+            # It is an error only if it is reached. A declaration takes the line of its first use.
+            instruction = Instruction("unsupported", detail=str(error))
+            if " = alloca " in text:
+                use = re.search(rf"{re.escape(text.split()[0])}[,)].*!dbg.*", body)
+                location = use and _debug_reference(use[0])
+        instruction.location = location
+        return instruction
+
     def _field(self, node: str, name: str) -> str:
         found = re.search(rf'\b{name}: (?:"([^"]*)"|([^,)]*))', self._metadata[node])
-        return (found[1] or found[2] or "") if found else ""
+        return os.fsdecode(unescape(found[1] or found[2] or "")) if found else ""
 
     def source_name(self, function: Function) -> str:
         return self._field(function.location, "name") if function.location else ""

@@ -8,13 +8,25 @@ from .llvm_types import POINTER, VOID, Array, Integer, Struct, Type
 from .unsupported import UnsupportedError
 
 _TOKEN = re.compile(r'[%@c]?"[^"]*"|<\{|\}>|[%@!#]?[-+\w.$]+|\S')
-_TYPE_START = re.compile(r"i\d+$|ptr$|void$|float$|double$|half$|[%\[{<]")
+_TYPE_START = re.compile(r"i\d+$|ptr$|void$|[%\[{<]")
 _ATTRIBUTE_WITH_NUMBER = "align"
 _CONSTANT_WORDS = {"true": 1, "false": 0, "null": 0}
 _UNSPECIFIED = {"zeroinitializer", "undef", "poison"}
 _BINARY = {"add", "sub", "mul", "and", "or", "xor", "shl", "lshr", "ashr"}
 _DIVISION = {"udiv", "sdiv", "urem", "srem"}
 _CASTS = {"trunc", "zext", "sext"}
+_FLOATING = "floating-point and vector types are not supported"
+_POINTER_AS_NUMBER = "pointers cannot be subtracted, or converted to or from a number"
+# Words that give away an unsupported feature, wherever they are in a line.
+_REFUSALS = {
+    **dict.fromkeys(("float", "double", "half", "bfloat", "fp128", "<"), _FLOATING),
+    **dict.fromkeys(("ptrtoint", "inttoptr"), _POINTER_AS_NUMBER),
+    **dict.fromkeys(("atomic", "atomicrmw", "cmpxchg", "fence"), "atomics are not supported"),
+    **dict.fromkeys(("blockaddress", "indirectbr"), "a computed goto is not supported"),
+    "asm": "inline assembly is not supported",
+    "inrange": "virtual functions and virtual bases are not supported",
+    "opaque": "this type has no definition",
+}
 
 
 @dataclass(frozen=True)
@@ -34,7 +46,7 @@ class Operand:
     value: "str | int | Address | tuple[Operand, ...]"
 
 
-@dataclass
+@dataclass(eq=False)
 class Instruction:
     op: str
     result: str | None = None
@@ -49,11 +61,16 @@ class Line:
     def __init__(self, text: str, named_type: Callable[[str], Type]) -> None:
         self._tokens = _TOKEN.findall(text)[::-1]
         self._named_type = named_type
+        for token in self._tokens:
+            if token in _REFUSALS:
+                raise UnsupportedError(_REFUSALS[token])
 
     def peek(self) -> str:
         return self._tokens[-1] if self._tokens else ""
 
     def take(self) -> str:
+        if not self._tokens:
+            raise UnsupportedError("this construct is not supported")
         return str(self._tokens.pop())
 
     def accept(self, token: str) -> bool:
@@ -80,6 +97,8 @@ class Line:
         while not _TYPE_START.match(self.peek()):
             self._skip_word()
         token = self.take()
+        if self.peek() == "addrspace":
+            self._skip_word()
         if token in ("ptr", "void"):
             return POINTER if token == "ptr" else VOID
         if token == "[":
@@ -90,11 +109,7 @@ class Line:
         if token in ("{", "<{"):
             fields = [self.type() for _ in self._items("}" if token == "{" else "}>")]
             return Struct(fields, packed=token == "<{")
-        if token[0] == "%":
-            return self._named_type(token)
-        if token[0] == "i":
-            return Integer(int(token[1:]))
-        raise UnsupportedError("floating-point and vector types are not supported")
+        return self._named_type(token) if token[0] == "%" else Integer(int(token[1:]))
 
     def operand(self, of: Type | None = None) -> Operand:
         """The next value, with its type in front unless ``of`` gives it."""
@@ -108,15 +123,15 @@ class Line:
                 closer = {"[": "]", "{": "}", "<{": "}>"}[self.take()]
                 return Operand(of, tuple(self.operand() for _ in self._items(closer)))
             if token.startswith('c"'):
-                return Operand(of, tuple(Operand(Integer(8), b) for b in _unescape(self.take())))
-            if token[0] in "%@":
+                return Operand(
+                    of, tuple(Operand(Integer(8), b) for b in unescape(self.take()[2:-1]))
+                )
+            if token.startswith(("%", "@")):
                 return Operand(of, self.take())
             if token in _UNSPECIFIED or token in _CONSTANT_WORDS:
                 return Operand(of, _CONSTANT_WORDS.get(self.take(), 0))
             if re.fullmatch(r"-?\d+", token):
                 return Operand(of, int(self.take()))
-            if token in ("inttoptr", "ptrtoint"):
-                raise UnsupportedError("a pointer cannot be converted to or from a number")
             self._skip_word()
 
     def _address(self) -> Address:
@@ -135,11 +150,7 @@ class Line:
         result = self.take() if self.peek().startswith("%") else None
         self.accept("=")
         instruction = Instruction(self.take(), result)
-        try:
-            self._read_operands(instruction)
-        except UnsupportedError as error:
-            # It is an error only if it is reached.
-            return Instruction("unsupported", detail=str(error))
+        self._read_operands(instruction)
         return instruction
 
     def _read_operands(self, to: Instruction) -> None:
@@ -175,12 +186,8 @@ class Line:
                 to.labels.append(label)
         elif to.op in ("br", "switch", "ret"):
             self._read_terminator(to)
-        elif to.op in ("ptrtoint", "inttoptr"):
-            raise UnsupportedError("a pointer cannot be converted to or from a number")
         elif to.op != "unreachable":
-            self.type()
-            floats = "fp" in to.op
-            raise UnsupportedError(f"{'floating point' if floats else to.op} is not supported")
+            raise UnsupportedError(f"this needs LLVM's {to.op}, which is not supported")
 
     def _read_terminator(self, to: Instruction) -> None:
         while self.peek() not in ("", "void", "]") and not self.peek().startswith("!"):
@@ -190,10 +197,11 @@ class Line:
                 to.operands.append(self.operand())
 
 
-def _unescape(literal: str) -> bytes:
+def unescape(text: str) -> bytes:
+    """The bytes that the inside of an LLVM string stands for."""
     escape = rb"\\(\\|[0-9A-F]{2})"
     return re.sub(
         escape,
         lambda found: b"\\" if found[1] == b"\\" else bytes([int(found[1], 16)]),
-        literal[2:-1].encode(),
+        text.encode(),
     )

@@ -16,7 +16,6 @@ class Leaf:
 
     size: int
     bits: int
-    maybe_padding: bool = False
 
 
 class Type:
@@ -57,7 +56,7 @@ class Array(Type):
 
 class Struct(Type):
     def __init__(self, fields: list[Type], *, packed: bool) -> None:
-        self.fields, self.packed = fields, packed
+        self.fields = fields
         self.align = 1 if packed else max((field.align for field in fields), default=1)
         self.offsets = []
         end = 0
@@ -71,16 +70,8 @@ class Struct(Type):
         match self.fields:
             case [Integer(size=size), Array(count=0, element=Array(count=width))]:
                 return {0: Leaf(size, width)}  # an ap_int_base, with its width tag
-        leaves = {}
-        for start, field in zip(self.offsets, self.fields, strict=True):
-            # Clang spells out the padding of a packed struct as bytes, which look like any others.
-            padding = self.packed and _is_byte_array(field)
-            for offset, leaf in field.leaves.items():
-                leaves[start + offset] = Leaf(1, 8, maybe_padding=True) if padding else leaf
-        return leaves
-
-
-def _is_byte_array(field: Type) -> bool:
-    return (
-        isinstance(field, Array) and isinstance(field.element, Integer) and field.element.size == 1
-    )
+        return {
+            start + offset: leaf
+            for start, field in zip(self.offsets, self.fields, strict=True)
+            for offset, leaf in field.leaves.items()
+        }

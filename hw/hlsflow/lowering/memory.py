@@ -5,9 +5,10 @@ they wrote is merged by a select.
 """
 
 import itertools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import ClassVar
 
 from .graph import Graph, Node
 from .llvm_types import Leaf
@@ -33,12 +34,19 @@ class Variable(Cells):
     leaves: dict[int, Leaf]
     constant: bool = False
 
+    # Whether a read is an event in hardware, rather than just a use of wires.
+    has_read_port: ClassVar[bool] = False
+
     def read(self, offset: int) -> "Value | None":
         return self.values.get(offset)
 
     def write(self, memory: "Memory", offset: int, value: "Value | None") -> None:
         if self.constant:
             raise UnsupportedError("this writes to a constant")
+        if 0 <= self.serial < memory.step_began:
+            raise UnsupportedError(
+                "a task changes a variable of its network; keep state in a static hls_thread_local"
+            )
         memory.set(self, offset, value)
 
     def leaf(self, offset: int, size: int) -> Leaf:
@@ -58,7 +66,7 @@ class Pointer:
 
 @dataclass(frozen=True)
 class Choice:
-    """A pointer that data chooses. An index past the end gives the last case."""
+    """A pointer that data chooses. An index past the end reads any case, and writes none."""
 
     index: Node
     cases: tuple["Value", ...]
@@ -79,6 +87,10 @@ class Memory:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self._journals: list[tuple[int, _Journal]] = []
+        self.step_began = 0  # variables with lower serial numbers belong to a network
+
+    def set_in_step(self, inside: bool) -> None:
+        self.step_began = next(_serials) if inside else 0
 
     @property
     def branch_depth(self) -> int:
@@ -124,16 +136,27 @@ class Memory:
 
     def load(self, pointer: Value, size: int) -> Value | None:
         """A number comes back as wide as its leaf."""
-        if isinstance(pointer, Choice):
-            return self.select(pointer.index, [self.load(case, size) for case in pointer.cases])
-        target = plain(pointer)
-        target.variable.leaf(target.offset, size)
-        return target.variable.read(target.offset)
+        if not isinstance(pointer, Choice):
+            target = plain(pointer)
+            target.variable.leaf(target.offset, size)
+            return target.variable.read(target.offset)
+        loaded = Cells()
+
+        def load_case(key: int, case: Value) -> None:
+            self.set(loaded, key, self.load(case, size))
+
+        for key, case in enumerate(pointer.cases):
+            if _has_read_port(case):
+                self.branch(self._chooses(pointer, key), partial(load_case, key, case), _nothing)
+            else:
+                load_case(key, case)
+        return self.select(pointer.index, [*map(loaded.values.get, range(len(pointer.cases)))])
 
     def store(self, pointer: Value, size: int, value: Value | None) -> None:
         if isinstance(pointer, Choice):
-            for case, chosen in self._cases(pointer):
-                self.branch(chosen, partial(self.store, case, size, value), lambda: None)
+            for key, case in enumerate(pointer.cases):
+                write = partial(self.store, case, size, value)
+                self.branch(self._chooses(pointer, key), write, _nothing)
             return
         target = plain(pointer)
         leaf = target.variable.leaf(target.offset, size)
@@ -141,18 +164,13 @@ class Memory:
             value = self.graph.resize(value, leaf.bits)
         target.variable.write(self, target.offset, value)
 
-    def _cases(self, choice: Choice) -> Iterator[tuple[Value, Node]]:
-        for number, case in enumerate(choice.cases):
-            index = self.graph.const(choice.index.width, number)
-            yield case, self.graph.compare("eq", choice.index, index)
+    def _chooses(self, choice: Choice, case: int) -> Node:
+        return self.graph.compare("eq", choice.index, self.graph.const(choice.index.width, case))
 
     def copy(self, target: Value, source: Value, size: int) -> None:
-        present = leaves_under(source, size)
         moves = [
             (offset, leaf.size, self.load(moved(source, offset), leaf.size))
             for offset, leaf in leaves_under(target, size).items()
-            # One side may spell out padding that the other leaves implicit.
-            if offset in present or leaf.size > 1
         ]
         for offset, leaf_size, value in moves:
             self.store(moved(target, offset), leaf_size, value)
@@ -161,6 +179,16 @@ class Memory:
         for offset, leaf in leaves_under(target, size).items():
             pattern = int.from_bytes(bytes([byte]) * leaf.size, "little")
             self.store(moved(target, offset), leaf.size, self.graph.const(leaf.bits, pattern))
+
+
+def _nothing() -> None:
+    pass
+
+
+def _has_read_port(pointer: Value) -> bool:
+    if isinstance(pointer, Choice):
+        return any(map(_has_read_port, pointer.cases))
+    return isinstance(pointer, Pointer) and pointer.variable.has_read_port
 
 
 def _put(cells: Cells, key: int, value: Value | None) -> None:
@@ -193,4 +221,7 @@ def leaves_under(pointer: Value, size: int) -> dict[int, Leaf]:
     leaves, start = target.variable.leaves, target.offset
     if not 0 <= start <= target.variable.size - size:
         raise UnsupportedError(f"'{target.variable.name}' is indexed out of bounds")
-    return {at - start: leaves[at] for at in range(start, start + size) if at in leaves}
+    under = {at - start: leaves[at] for at in range(start, start + size) if at in leaves}
+    if size and (0 not in under or any(at + leaf.size > size for at, leaf in under.items())):
+        raise UnsupportedError(f"'{target.variable.name}' is used as another type")
+    return under

@@ -55,22 +55,30 @@ class RamPorts:
         self._memory.set(port, _ENABLE, self._memory.graph.true)
         self._memory.set(port, _ADDRESS, address)
 
-    def finish(self) -> list[Ram]:
+    def _read_fields(self, *, written: bool) -> list[int]:
+        return [
+            offset
+            for offset, read in self._reads.items()
+            if _ADDRESS in read.values and (_ADDRESS in self._writes[offset].values) == written
+        ]
+
+    def constant_fields(self) -> list[Register]:
+        """A field that is read but never written stays 0."""
+        answers = (self._answers[offset] for offset in self._read_fields(written=False))
+        return [Register(self._name, answer, 0, answer) for answer in answers]
+
+    def rams(self) -> list[Ram]:
         """Fields with the same addresses and enables share a RAM. Unread ones have none."""
+        if not any(_ADDRESS in write.values for write in self._writes.values()):
+            raise UnsupportedError(f"the RAM '{self._name}' is never written; make it const")
         rams: dict[tuple[Node, ...], Ram] = {}
-        for offset, answer in self._answers.items():
+        for offset in self._read_fields(written=True):
             read, write = self._reads[offset].values, self._writes[offset].values
-            if _ADDRESS not in read:
-                continue
-            if _ADDRESS not in write:
-                if self.element.leaves[offset].maybe_padding:
-                    continue
-                raise UnsupportedError(f"the RAM '{self._name}' is never written; make it const")
             key = tuple(
                 number(port[cell]) for port in (read, write) for cell in (_ENABLE, _ADDRESS)
             )
             ram = rams.setdefault(key, Ram(self._name, key[0], key[1], [], key[2], key[3], []))
-            ram.read_fields.append(answer)
+            ram.read_fields.append(self._answers[offset])
             ram.write_fields.append(number(write[_DATA]))
         return list(rams.values())
 
@@ -79,6 +87,7 @@ class RamPorts:
 class RamWord(Variable):
     """One element of a RAM, as a variable."""
 
+    has_read_port = True
     ports: RamPorts = field(kw_only=True)
     address: Node = field(kw_only=True)
 
@@ -90,27 +99,56 @@ class RamWord(Variable):
 
 
 class Static(Variable):
-    def __init__(self, memory: Memory, symbol: str, of: Type, initial: dict[int, Value]) -> None:
-        super().__init__(source_name(symbol), of.size, of.leaves, serial=-1)
-        self._memory, self._initial = memory, initial
+    def __init__(
+        self, memory: Memory, name: str, of: Type, initial: dict[int, Value], *, thread_local: bool
+    ) -> None:
+        super().__init__(name, of.size, of.leaves, serial=-1)
+        self._memory, self._initial, self._thread_local = memory, initial, thread_local
         self._held = {at: memory.graph.input(leaf.bits) for at, leaf in of.leaves.items()}
         self.values = dict(self._held)
         self._touched: set[int] = set()
         self._rams: dict[range, RamPorts] = {}
 
     def read(self, offset: int) -> Value | None:
-        self._touched.add(offset)
+        self._touch(offset)
         return super().read(offset)
 
     def write(self, memory: Memory, offset: int, value: Value | None) -> None:
-        self._touched.add(offset)
+        self._touch(offset)
+        self._check_is_state()
         if value is not None:
             super().write(memory, offset, number(value))
+
+    def _check_is_state(self) -> None:
+        # C simulation would share it between instances, and keep it through a reset.
+        if not self._thread_local:
+            raise UnsupportedError(f"declare '{self.name}' as static hls_thread_local, or as const")
+
+    def _touch(self, offset: int) -> None:
+        number(self._initial[offset])
+        if any(offset in span for span in self._rams):
+            raise UnsupportedError(f"the RAM '{self.name}' is also indexed by a constant")
+        self._touched.add(offset)
+
+    def _add_ram(self, span: range, element: Type) -> None:
+        self._check_is_state()
+        if any(at in span for at in self._touched):
+            raise UnsupportedError(f"the RAM '{self.name}' is also indexed by a constant")
+        if any(number(value).number for at, value in self._initial.items() if at in span):
+            raise UnsupportedError(f"the RAM '{self.name}' cannot have initial values")
+        self._rams[span] = RamPorts(self._memory, self.name, element)
 
     def ram_word(self, start: int, count: int, element: Type, index: Node) -> Pointer:
         span = range(start, start + count * element.size)
         if span not in self._rams:
-            self._rams[span] = RamPorts(self._memory, self.name, element)
+            self._add_ram(span, element)
+        for other, ports in self._rams.items():
+            overlap = other.start < span.stop and span.start < other.stop
+            if overlap and (other != span or ports.element.leaves != element.leaves):
+                raise UnsupportedError(
+                    f"the RAM '{self.name}' is indexed as two different arrays; pass an array by"
+                    " reference, not by pointer"
+                )
         address = self._memory.graph.resize(index, (count - 1).bit_length())
         ports = self._rams[span]
         return Pointer(
@@ -118,12 +156,7 @@ class Static(Variable):
         )
 
     def rams(self) -> list[Ram]:
-        for span in self._rams:
-            if any(at in span for at in self._touched):
-                raise UnsupportedError(f"the RAM '{self.name}' is also indexed by a constant")
-            if any(number(self._initial[at]).number for at in span if at in self._initial):
-                raise UnsupportedError(f"the RAM '{self.name}' cannot have initial values")
-        return [ram for ports in self._rams.values() for ram in ports.finish()]
+        return [ram for ports in self._rams.values() for ram in ports.rams()]
 
     def registers(self) -> list[Register]:
         return [
@@ -131,7 +164,7 @@ class Static(Variable):
                 self.name, self._held[at], number(self._initial[at]).number, number(self.values[at])
             )
             for at in sorted(self._touched)
-        ]
+        ] + [register for ports in self._rams.values() for register in ports.constant_fields()]
 
 
 def source_name(symbol: str) -> str:
@@ -140,4 +173,4 @@ def source_name(symbol: str) -> str:
         length, rest = int(found[1]), found[2]
         if length <= len(rest) and re.fullmatch(r"E?(_\d+)?", rest[length:]):
             return rest[:length]
-    return re.sub(r"\W", "_", symbol[1:])
+    return symbol[1:].strip('"')

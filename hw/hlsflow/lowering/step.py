@@ -54,9 +54,6 @@ class Step:
         if self._happened(cells):
             raise UnsupportedError(f"the stream '{stream.name}' was already written in this step")
         offsets = _layout(stream, item)
-        for offset, value in item.values.items():
-            if offset not in offsets and not number(value).equals(0):
-                raise UnsupportedError("use ap_uint<8> for an array of bytes in a stream's item")
         self._memory.set(cells, _USED, self._graph.true)
         self._memory.set(self._has_written, _USED, self._graph.true)
         for cell, (offset, width) in enumerate(zip(offsets, stream.fields, strict=True), start=1):
@@ -67,6 +64,8 @@ class Step:
         task = self.task
         for read, used in self._reads.values():
             read.enable = number(used.values[_USED])
+            if not read.fields:
+                raise UnsupportedError(f"the stream '{read.stream.name}' is tested but never read")
             task.reads.append(read)
         for stream, cells in self._writes.items():
             enable, *fields = (number(cells.values[cell]) for cell in sorted(cells.values))
@@ -79,6 +78,5 @@ class Step:
 
 def _layout(stream: Stream, item: Variable) -> list[int]:
     """The offsets of an item's fields. It also tells the stream their widths."""
-    leaves = {at: leaf for at, leaf in item.leaves.items() if not leaf.maybe_padding}
-    stream.fields = tuple(leaf.bits for leaf in leaves.values())
-    return list(leaves)
+    stream.fields = tuple(leaf.bits for leaf in item.leaves.values())
+    return list(item.leaves)

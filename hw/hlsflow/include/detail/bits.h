@@ -12,6 +12,11 @@ namespace hlsflow {
 template <int W>
 using Bits = unsigned _BitInt(W);
 
+// The lowering refuses constant bit numbers that the value does not have.
+extern "C" void hlsflow_check_bits(int high, int low, int width);
+#define HLSFLOW_CHECK_BITS(high, low, width) \
+  (__builtin_is_constant_evaluated() ? void() : hlsflow::hlsflow_check_bits(high, low, width))
+
 template <int W>
 constexpr Bits<W> from_word(uint64_t word) {
   return static_cast<Bits<W>>(word);
@@ -32,6 +37,8 @@ constexpr Bits<To> resize(Bits<From> x) {
 }
 
 #else
+
+#define HLSFLOW_CHECK_BITS(high, low, width) void()
 
 template <int W>
 struct Bits {

@@ -14,6 +14,7 @@ class Queue {
   Queue(const char* name, int depth) : scheduler_(Scheduler::current()), items_(depth) {
     level_ = scheduler_.add_level(name, items_.size());
   }
+  ~Queue() { level_->destroyed = true; }
 
   bool empty() {
     if (level_->count == 0) scheduler_.give_way();

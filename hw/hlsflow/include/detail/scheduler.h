@@ -17,6 +17,7 @@ struct Level {
   const char* name;
   size_t depth;
   size_t count;
+  bool destroyed;
 };
 
 class Scheduler {
