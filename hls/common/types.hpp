@@ -15,6 +15,7 @@ namespace pqk {
 
 using Flag = ap_uint<1>;
 using Word = ap_uint<64>;  // eight bytes, the first lowest
+using Words = hls::stream<Word>;
 using Beat = ap_axiu<64, 0, 0, 0>;
 
 // Tags for the parts of a network whose own tag is Tag.
@@ -38,6 +39,14 @@ template <int High, int Low>
 ap_uint<High + Low> join(const ap_uint<High>& high, const ap_uint<Low>& low) {
 #pragma HLS inline
   return ap_uint<High + Low>(high) << Low | ap_uint<High + Low>(low);
+}
+
+// Moves each item down one place, and puts a new one on top.
+template <class T, int Count>
+void shift_in(T (&items)[Count], const T& item) {
+#pragma HLS inline
+  for (int i = 0; i + 1 < Count; i++) items[i] = items[i + 1];
+  items[Count - 1] = item;
 }
 
 inline Beat make_beat(const Word& data, bool last) {

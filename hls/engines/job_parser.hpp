@@ -1,6 +1,6 @@
 // Reads request packets (common/job_format.h), checks them, and passes on only whole jobs.
 //
-// An Engine gives kFamily, kHashes, has(order), and input_beats(order) for kinds other than HASH.
+// An Engine gives kFamily and kHashes, and for the other kinds has(order) and input_beats(order).
 #ifndef PYNQKEM_HLS_JOB_PARSER_HPP
 #define PYNQKEM_HLS_JOB_PARSER_HPP
 
@@ -15,7 +15,7 @@ using BeatCount = ap_uint<16>;
 struct Order {
   Flag is_end;
   ap_uint<3> kind;
-  ap_uint<3> params;
+  ap_uint<5> params;
   MessageBytes message_bytes;
   BeatCount digest_beats;
 };
@@ -48,7 +48,9 @@ struct Transfer {
     if (bits_at<8>(head, PQK_HEAD_VERSION_AT) != PQK_JOB_VERSION) return PQK_JOB_BAD_HEAD;
     const bool ours = bits_at<8>(head, PQK_HEAD_FAMILY_AT) == Engine::kFamily;
     const bool fits = order.kind == kind && order.params == params;
-    return ours && fits && Engine::has(order) ? PQK_JOB_OK : PQK_JOB_UNSUPPORTED;
+    const bool known = order.kind == PQK_KIND_HASH ? Engine::kHashes && params <= PQK_SHA3_512
+                                                   : Engine::has(order);
+    return ours && fits && known ? PQK_JOB_OK : PQK_JOB_UNSUPPORTED;
   }
 
   bool read_shape(const Word& shape) {

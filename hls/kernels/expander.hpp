@@ -17,13 +17,6 @@ struct ExpandRequest {
   ap_uint<9> words;  // at least 1, and for SHAKE at most one block
 };
 
-// Shifts in a seed's next word.
-inline void shift_in(Word (&seed)[kSeedWords], const Word& word) {
-#pragma HLS inline
-  for (int i = 0; i + 1 < kSeedWords; i++) seed[i] = seed[i + 1];
-  seed[kSeedWords - 1] = word;
-}
-
 // SHAKE(seed || domain), of which a request takes at most Words lanes. Most of the block is
 // constant, so this needs no input buffer.
 template <int Rate, int DomainBytes, int Words = Rate>
@@ -31,6 +24,7 @@ struct SeededShake {
   using Block = ExpandRequest;
   static constexpr int kWords = Words;
 
+  static bool absorbs(const Block& request) { return request.fresh; }
   static Word lane(const Block& request, int i) {
 #pragma HLS inline
     Word value = i == Rate - 1 ? kLastPadBit : 0;
@@ -38,12 +32,11 @@ struct SeededShake {
     if (i == kSeedWords) {
       value = join(ap_uint<8>(kShakeSuffix), ap_uint<8 * DomainBytes>(request.domain));
     }
-    return request.fresh ? value : Word(0);
+    return value;
   }
 };
 
-// Cipher c has the key seed[16c : 16c+10] and the IV seed[16c+10 : 16c+16] || domain || c || 0 ||
-// 0. They give a word each in turn, so they swap places in every step and share one circuit.
+// The two ciphers swap places in every step, and so share one circuit.
 template <class Tag>
 void trivium_expand(hls::stream<ExpandRequest>& requests, hls::stream<Word>& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -56,11 +49,7 @@ void trivium_expand(hls::stream<ExpandRequest>& requests, hls::stream<Word>& out
     const ExpandRequest request = requests.read();
     words_left = request.words;
     if (!request.fresh) return;
-    for (int c = 0; c < 2; c++) {
-      const ap_uint<128> half = join(request.seed[2 * c + 1], request.seed[2 * c]);
-      const ap_uint<16> tail = join(ap_uint<8>(c), ap_uint<8>(request.domain));
-      ciphers[c].load(half, join(tail, bits_at<48>(half, 80)));
-    }
+    load_trivium_pair(ciphers, request.seed, request.domain);
     warm_up = 2 * kTriviumWarmUpWords;
     return;
   }

@@ -18,39 +18,68 @@ ap_uint<Width> window(const ap_uint<Whole>& x, const ap_uint<PositionBits>& posi
   return choices[position.to_uint()];
 }
 
-// Writes an item in every step.
+// Gives a narrow item in every step.
+template <int In, int Out>
+class Unpacker {
+  static_assert(In > Out, "it makes narrower items");
+  static constexpr int kUnit = common_divisor(In, Out), kIn = In / kUnit, kOut = Out / kUnit;
+  // The top kIn - 1 units of the last item, and how many of those are used up.
+  ap_uint<In - kUnit> held_ = 0;
+  ap_uint<bits_for(kIn - 1)> used_ = kIn - 1;
+
+ public:
+  bool needs_item() const { return used_ > kIn - 1 - kOut; }
+
+  // `item` is ignored unless it is needed.
+  ap_uint<Out> next(const ap_uint<In>& item) {
+#pragma HLS inline
+    const bool needed = needs_item();
+    const auto result = window<Out, kUnit, kIn>(join(item, held_), used_);
+    if (needed) held_ = item >> kUnit;
+    used_ += needed ? kOut - kIn : kOut;
+    return result;
+  }
+};
+
+// Takes a narrow item in every step.
+template <int In, int Out>
+class Packer {
+  static_assert(In < Out, "it makes wider items");
+  static constexpr int kUnit = common_divisor(In, Out), kIn = In / kUnit, kOut = Out / kUnit;
+  // The last kOut - 1 units to arrive, and how many of those are already given out.
+  ap_uint<Out - kUnit> held_ = 0;
+  ap_uint<bits_for(kOut - 1)> given_ = kOut - 1;
+
+ public:
+  bool completes_item() const { return given_ < kIn; }
+
+  // The result means nothing unless this completes an item.
+  ap_uint<Out> add(const ap_uint<In>& item) {
+#pragma HLS inline
+    const auto all = join(item, held_);
+    const ap_uint<bits_for(kIn - 1)> position = completes_item() ? given_.to_int() : 0;
+    held_ = all >> In;
+    given_ += completes_item() ? kOut - kIn : -kIn;
+    return window<Out, kUnit, kIn>(all, position);
+  }
+};
+
 template <int In, int Out, class Tag>
 void unpack(hls::stream<ap_uint<In>>& in, hls::stream<ap_uint<Out>>& out) {
 #pragma HLS pipeline II = 1 style = flp
-  static_assert(In > Out, "unpack makes narrower items");
-  constexpr int kUnit = common_divisor(In, Out), kIn = In / kUnit, kOut = Out / kUnit;
-  // The top kIn - 1 units of the last item, and how many of those are used up.
-  static hls_thread_local ap_uint<In - kUnit> held = 0;
-  static hls_thread_local ap_uint<bits_for(kIn - 1)> used = kIn - 1;
-
-  const bool short_of_bits = used > kIn - 1 - kOut;
+  static hls_thread_local Unpacker<In, Out> unpacker;
   ap_uint<In> item = 0;
-  if (short_of_bits) item = in.read();
-  out.write(window<Out, kUnit, kIn>(join(item, held), used));
-  if (short_of_bits) held = item >> kUnit;
-  used += short_of_bits ? kOut - kIn : kOut;
+  if (unpacker.needs_item()) item = in.read();
+  out.write(unpacker.next(item));
 }
 
-// Reads an item in every step.
 template <int In, int Out, class Tag>
 void pack(hls::stream<ap_uint<In>>& in, hls::stream<ap_uint<Out>>& out) {
 #pragma HLS pipeline II = 1 style = flp
-  static_assert(In < Out, "pack makes wider items");
-  constexpr int kUnit = common_divisor(In, Out), kIn = In / kUnit, kOut = Out / kUnit;
-  // The last kOut - 1 units to arrive, and how many of those are already written.
-  static hls_thread_local ap_uint<Out - kUnit> held = 0;
-  static hls_thread_local ap_uint<bits_for(kOut - 1)> written = kOut - 1;
-
-  const auto all = join(in.read(), held);
-  const bool complete = written < kIn;
-  if (complete) out.write(window<Out, kUnit, kIn>(all, ap_uint<bits_for(kIn - 1)>(written)));
-  held = all >> In;
-  written += complete ? kOut - kIn : -kIn;
+  static hls_thread_local Packer<In, Out> packer;
+  const bool complete = packer.completes_item();
+  const ap_uint<Out> item = packer.add(in.read());
+  if (complete) out.write(item);
 }
 
 }  // namespace pqk

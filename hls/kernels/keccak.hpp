@@ -48,20 +48,43 @@ inline Word rotate_left(const Word& x, int places) {
   return x << places | x >> (64 - places);
 }
 
-// Section 3.3. Lane (x, y) is at x + 5 y.
-inline void keccak_round(const Word (&in)[kKeccakLanes], const ap_uint<5>& round,
-                         Word (&out)[kKeccakLanes]) {
+using KeccakState = Word[kKeccakLanes];  // lane (x, y) is at x + 5 y
+
+// Lanes with the parities of their columns.
+struct KeccakTerm {
+  KeccakState lanes;
+  Word parity[5];
+
+  void clear() {
+#pragma HLS inline
+    for (Word& lane : lanes) lane = 0;
+    for (Word& column : parity) column = 0;
+  }
+  void set(const KeccakState& from) {
+#pragma HLS inline
+    for (int i = 0; i < kKeccakLanes; i++) lanes[i] = from[i];
+    for (int x = 0; x < 5; x++) {
+      parity[x] = from[x] ^ from[x + 5] ^ from[x + 10] ^ from[x + 15] ^ from[x + 20];
+    }
+  }
+};
+
+// A round (section 3.3) of the state a ^ b. Theta is linear, so the sum can wait for theta's own
+// LUTs, which have inputs to spare. Forming it first would cost a LUT a bit.
+inline void keccak_round(const KeccakTerm& a, const KeccakTerm& b, const ap_uint<5>& round,
+                         KeccakState& out) {
 #pragma HLS inline
   static constexpr KeccakTables kTables;
   Word parity[5], moved[kKeccakLanes];
 #pragma HLS array_partition variable = parity complete
 #pragma HLS array_partition variable = moved complete
-  for (int x = 0; x < 5; x++) parity[x] = in[x] ^ in[x + 5] ^ in[x + 10] ^ in[x + 15] ^ in[x + 20];
+  for (int x = 0; x < 5; x++) parity[x] = a.parity[x] ^ b.parity[x];
   for (int x = 0; x < 5; x++) {
     const Word theta = parity[(x + 4) % 5] ^ rotate_left(parity[(x + 1) % 5], 1);
     for (int y = 0; y < 5; y++) {
+      const int at = x + 5 * y;
       moved[y + 5 * ((2 * x + 3 * y) % 5)] =
-          rotate_left(in[x + 5 * y] ^ theta, kTables.rotation[x + 5 * y]);
+          rotate_left(a.lanes[at] ^ b.lanes[at] ^ theta, kTables.rotation[at]);
     }
   }
   for (int row = 0; row < kKeccakLanes; row += 5) {
@@ -79,49 +102,44 @@ struct Squeezed {
   LaneCount words;
 };
 
-// Permutes once for each Format::Block that it reads. A block has
+// Permutes once for each Format::Block, which it reads in the step of the first round. A block has
 //   fresh                    whether to clear the state first
-//   Format::lane(block, i)   what to xor into lane i
+//   Format::absorbs(block)   whether to xor in Format::lane(block, i)
 //   words                    how many lanes of the result to write; 0 while absorbing
-//
-// A block is loaded in the same step as the last round of the one before, so each takes 24 cycles.
-// If none is waiting, the result is written and that round is held back until one comes: the state
-// then needs no path around the round, which would cost a LUT a bit.
 template <class Format, int OutLanes, class Tag>
 void keccak_core(hls::stream<typename Format::Block>& in, hls::stream<Squeezed<OutLanes>>& out) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Word state[kKeccakLanes];
+  static hls_thread_local KeccakState state;
 #pragma HLS array_partition variable = state complete
-  static hls_thread_local ap_uint<5> round = kKeccakRounds - 1;
-  static hls_thread_local LaneCount owed = 0;
+  static hls_thread_local ap_uint<5> round = 0;
+  static hls_thread_local LaneCount wanted = 0;
 
-  Word permuted[kKeccakLanes], incoming[kKeccakLanes];
+  KeccakState lanes, permuted;
+  KeccakTerm kept, absorbed;
+#pragma HLS array_partition variable = lanes complete
 #pragma HLS array_partition variable = permuted complete
-#pragma HLS array_partition variable = incoming complete
-  keccak_round(state, round, permuted);
-  for (Word& lane : incoming) lane = 0;
-
-  const bool last_round = round == kKeccakRounds - 1;
-  const bool load = last_round && (owed == 0 || !in.empty());
+  absorbed.clear();
   bool fresh = false;
-  LaneCount wanted = 0;
-  if (load) {
+  if (round == 0) {
     const typename Format::Block block = in.read();
-    for (int i = 0; i < kKeccakLanes; i++) incoming[i] = Format::lane(block, i);
+    for (int i = 0; i < kKeccakLanes; i++) lanes[i] = Format::lane(block, i);
+    if (Format::absorbs(block)) absorbed.set(lanes);
     fresh = block.fresh;
     wanted = block.words;
   }
-  if (last_round && owed != 0) {
+  kept.set(state);
+  if (fresh) kept.clear();
+  keccak_round(kept, absorbed, round, permuted);
+  for (int i = 0; i < kKeccakLanes; i++) state[i] = permuted[i];
+
+  const bool last_round = round == kKeccakRounds - 1;
+  if (last_round && wanted != 0) {
     Squeezed<OutLanes> result;
     for (int i = 0; i < OutLanes; i++) result.lanes[i] = permuted[i];
-    result.words = owed;
+    result.words = wanted;
     out.write(result);
   }
-  if (last_round) owed = wanted;
-  if (load || !last_round) {
-    for (int i = 0; i < kKeccakLanes; i++) state[i] = (fresh ? Word(0) : permuted[i]) ^ incoming[i];
-    round = load ? 0 : round.to_int() + 1;
-  }
+  round = last_round ? 0 : round.to_int() + 1;
 }
 
 // A step to take a block, then a step for each word: at most 22, so it keeps up with the core.

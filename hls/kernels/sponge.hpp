@@ -24,6 +24,7 @@ struct PaddedBlocks {
     Flag fresh;
     LaneCount words;
   };
+  static bool absorbs(const Block& /*block*/) { return true; }
   static Word lane(const Block& block, int i) {
 #pragma HLS inline
     return i < kShake128Rate ? block.lanes[i] : Word(0);

@@ -39,6 +39,17 @@ struct Trivium {
   }
 };
 
+// The two ciphers behind a 32-byte seed. Cipher c has the key seed[16c : 16c+10] and the IV
+// seed[16c+10 : 16c+16] || domain || c || 0 || 0. Their stream takes a word from each in turn.
+inline void load_trivium_pair(Trivium (&ciphers)[2], const Word (&seed)[4],
+                              const ap_uint<8>& domain) {
+#pragma HLS inline
+  for (int c = 0; c < 2; c++) {
+    const ap_uint<128> half = join(seed[2 * c + 1], seed[2 * c]);
+    ciphers[c].load(half, join(join(ap_uint<8>(c), domain), bits_at<48>(half, 80)));
+  }
+}
+
 }  // namespace pqk
 
 #endif

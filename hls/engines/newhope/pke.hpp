@@ -16,8 +16,6 @@
 namespace pqk {
 namespace newhope {
 
-using Words = hls::stream<Word>;
-
 // Gives each command to the tasks that take part in it.
 template <class Config>
 void dispatch(hls::stream<Command>& commands, hls::stream<Command>& noise_request,

@@ -1,9 +1,9 @@
-// The jobs of common/job_format.h as programs for engines/job_scheduler.hpp.
+// The jobs of common/job_format.h as programs. A kind's variant is its CCA form.
 #ifndef PYNQKEM_HLS_NEWHOPE_PROGRAMS_HPP
 #define PYNQKEM_HLS_NEWHOPE_PROGRAMS_HPP
 
-#include "engines/job_scheduler.hpp"
 #include "engines/newhope/config.hpp"
+#include "engines/program.hpp"
 
 namespace pqk {
 namespace newhope {
@@ -19,36 +19,29 @@ enum OwnSink : uint16_t {
   kToV = kOwnSinks << 5
 };
 
-enum Length : uint8_t {
-  kReceipt,
-  kBytes32,
+enum OwnLength : uint8_t {
+  kBytes32 = kOwnLengths,
   kBytes64,
   kBytes96,
   kPolynomial,
   kCompressed,
   kPublicKey,
-  kCcaCiphertext,
-  kJobMessage,
-  kJobDigest
+  kCcaCiphertext
 };
 
 constexpr int polynomial_beats(int n) { return n * Field::kBits / 64; }
 constexpr int compressed_beats(int n) { return n * kCompressedBits / 64; }
 
 // The byte in front of a hash's message, which tells its purpose.
-enum Domain : uint8_t { kNone = 0, kKeySeed = 1, kCpaCoins = 2, kCcaMessage = 4, kCcaCoins = 8 };
+enum Domain : uint8_t { kKeySeed = 1, kCpaCoins = 2, kCcaMessage = 4, kCcaCoins = 8 };
 
 // A digest is collected as late as possible, so that the hash runs while other words move.
 template <bool EncryptOnly>
-struct Programs {
-  ProgramStep steps[kMostProgramSteps] = {};
-  uint8_t first[2 * 8] = {};  // by 2 kind + (1 for CCA)
-  int used = 0;
-
+struct Programs : ProgramTable {
   constexpr Programs() {
     encrypt();
     if (EncryptOnly) return;
-    hash();
+    add_hash_program();
     decrypt();
     keygen(false);
     keygen(true);
@@ -59,11 +52,6 @@ struct Programs {
   }
 
  private:
-  constexpr void begin(int kind) { first[2 * kind] = first[2 * kind + 1] = used; }
-  constexpr void begin_cca(int kind) { first[2 * kind + 1] = used; }
-  constexpr void add(const ProgramStep& step) { steps[used++] = step; }
-  constexpr void end() { add(late(kReceipt, kFromReceipts, kToOutput)); }
-
   constexpr void take_public_key() {
     add(early(kPolynomial, kFromInput, kToKey));
     add(early(kBytes32, kFromInput, kToPublicSeed));
@@ -76,13 +64,6 @@ struct Programs {
     add(early(kPolynomial, kFromInput, kToU));
     add(early(kCompressed, kFromInput, kToV));
     add(early(kPolynomial, kFromInput, kToKey));
-  }
-
-  constexpr void hash() {
-    begin(PQK_KIND_HASH);
-    add(early(kJobMessage, kFromInput, kToHash).opening_hash(kNone, kJobMessage, kJobDigest));
-    add(late(kJobDigest, kFromDigest, kToOutput));
-    end();
   }
 
   constexpr void encrypt() {
@@ -102,14 +83,14 @@ struct Programs {
   }
 
   constexpr void keygen(bool cca) {
-    cca ? begin_cca(PQK_KIND_KEYGEN) : begin(PQK_KIND_KEYGEN);
-    add(early(kBytes32, kFromInput, kToHash).opening_hash(kKeySeed, kBytes32, kBytes64));
+    cca ? begin_variant(PQK_KIND_KEYGEN) : begin(PQK_KIND_KEYGEN);
+    add(early(kBytes32, kFromInput, kToHash).opening_hash(kBytes32, kBytes64, kKeySeed));
     add(early(kBytes32, kFromDigest, kToPublicSeed | kToNote));
     add(early(kBytes32, kFromDigest, kToNoiseSeed));
     add(late(kPolynomial, kFromPolynomials, kToOutput));
     if (cca) {
       add(late(kPolynomial, kFromPolynomials, kToOutput | kToHash)
-              .opening_hash(kNone, kPublicKey, kBytes32));
+              .opening_hash(kPublicKey, kBytes32));
       add(late(kBytes32, kFromNote, kToOutput | kToHash));
       add(late(kBytes32, kFromDigest, kToOutput));
     } else {
@@ -122,11 +103,11 @@ struct Programs {
   // The note holds m.
   constexpr void cpa_encaps() {
     begin(PQK_KIND_ENCAPS);
-    add(early(kBytes32, kFromInput, kToHash).opening_hash(kCpaCoins, kBytes32, kBytes64));
+    add(early(kBytes32, kFromInput, kToHash).opening_hash(kBytes32, kBytes64, kCpaCoins));
     add(early(kBytes32, kFromDigest, kToMessage | kToNote));
     add(early(kBytes32, kFromDigest, kToNoiseSeed));
     take_public_key();
-    add(late(kBytes32, kFromNote, kToHash).opening_hash(kNone, kBytes32, kBytes32));
+    add(late(kBytes32, kFromNote, kToHash).opening_hash(kBytes32, kBytes32));
     give_ciphertext();
     add(late(kBytes32, kFromDigest, kToOutput));
     end();
@@ -134,21 +115,21 @@ struct Programs {
 
   // Note 0 holds k, and note 1 holds d.
   constexpr void cca_encaps() {
-    begin_cca(PQK_KIND_ENCAPS);
-    add(early(kBytes32, kFromInput, kToHash).opening_hash(kCcaMessage, kBytes32, kBytes32));
-    add(early(kPolynomial, kFromInput, kToKey | kToHash).opening_hash(kNone, kPublicKey, kBytes32));
+    begin_variant(PQK_KIND_ENCAPS);
+    add(early(kBytes32, kFromInput, kToHash).opening_hash(kBytes32, kBytes32, kCcaMessage));
+    add(early(kPolynomial, kFromInput, kToKey | kToHash).opening_hash(kPublicKey, kBytes32));
     add(early(kBytes32, kFromInput, kToPublicSeed | kToHash));
     add(early(kBytes32, kFromDigest, kToMessage | kToHash)
-            .opening_hash(kCcaCoins, kBytes64, kBytes96));
+            .opening_hash(kBytes64, kBytes96, kCcaCoins));
     add(early(kBytes32, kFromDigest, kToHash));
     add(early(kBytes32, kFromDigest, kToNote));
     add(early(kBytes32, kFromDigest, kToNoiseSeed));
     add(early(kBytes32, kFromDigest, kToNote).using_note(1));
     add(late(kPolynomial, kFromPolynomials, kToOutput | kToHash)
-            .opening_hash(kNone, kCcaCiphertext, kBytes32));
+            .opening_hash(kCcaCiphertext, kBytes32));
     add(late(kCompressed, kFromCompressed, kToOutput | kToHash));
     add(late(kBytes32, kFromNote, kToOutput | kToHash).using_note(1));
-    add(late(kBytes32, kFromNote, kToHash).opening_hash(kNone, kBytes64, kBytes32));
+    add(late(kBytes32, kFromNote, kToHash).opening_hash(kBytes64, kBytes32));
     add(late(kBytes32, kFromDigest, kToHash));
     add(late(kBytes32, kFromDigest, kToOutput));
     end();
@@ -156,7 +137,7 @@ struct Programs {
 
   constexpr void cpa_decaps() {
     begin(PQK_KIND_DECAPS);
-    add(late(kBytes32, kFromPlain, kToHash).opening_hash(kNone, kBytes32, kBytes32));
+    add(late(kBytes32, kFromPlain, kToHash).opening_hash(kBytes32, kBytes32));
     take_ciphertext_and_key();
     add(late(kBytes32, kFromDigest, kToOutput));
     end();
@@ -164,12 +145,11 @@ struct Programs {
 
   // Note 0 holds H(pk), and note 1 holds H(c || d).
   constexpr void cca_decaps() {
-    begin_cca(PQK_KIND_DECAPS);
+    begin_variant(PQK_KIND_DECAPS);
     add(late(kBytes32, kFromPlain, kToOutput | kToHash)
-            .opening_hash(kCcaCoins, kBytes64, kBytes96));
+            .opening_hash(kBytes64, kBytes96, kCcaCoins));
     add(late(kBytes32, kFromNote, kToHash));
-    add(early(kPolynomial, kFromInput, kToU | kToHash)
-            .opening_hash(kNone, kCcaCiphertext, kBytes32));
+    add(early(kPolynomial, kFromInput, kToU | kToHash).opening_hash(kCcaCiphertext, kBytes32));
     add(early(kCompressed, kFromInput, kToV | kToHash));
     add(early(kBytes32, kFromInput, kToHash));
     add(early(kPolynomial, kFromInput, kToKey));
@@ -181,65 +161,56 @@ struct Programs {
   }
 };
 
-// Five jobs in flight cover the pipeline's latency.
-constexpr int kLag = 4;
-// A hash runs ahead only if the digests in flight fit their stream.
-constexpr int kHashLag = 3;
-constexpr int kShortDigestBeats = 8;
-
 // What the parser and the scheduler need to know.
 template <class Config>
 struct Jobs {
   using Command = newhope::Command;
+  using Programs = newhope::Programs<Config::kEncryptOnly>;
   static constexpr int kFamily = PQK_FAMILY_NEWHOPE;
   static constexpr bool kHashes = !Config::kEncryptOnly;
+  static constexpr int kNoteBeats = 4;
+  static constexpr int kLag = 4;  // five jobs in flight cover the pipeline's latency
 
   static bool has(const Order& order) {
 #pragma HLS inline
-    if (order.kind == PQK_KIND_HASH) return kHashes && order.params <= PQK_SHA3_512;
+    constexpr unsigned kFlags = PQK_NEWHOPE_CCA | (Config::kMaxN == 1024 ? PQK_NEWHOPE_1024 : 0) |
+                                (Config::kTrivium ? PQK_NEWHOPE_TRIVIUM : 0);
     const bool known = order.kind >= PQK_KIND_KEYGEN && order.kind <= PQK_KIND_DECAPS;
     return (Config::kEncryptOnly ? order.kind == PQK_KIND_ENCRYPT : known) &&
-           (Config::kMaxN == 1024 || !flagged(order, PQK_NEWHOPE_1024)) &&
-           (Config::kTrivium || !flagged(order, PQK_NEWHOPE_TRIVIUM));
+           !flagged(order, ~kFlags);
   }
 
   static BeatCount input_beats(const Order& order) {
 #pragma HLS inline
-    switch (kind_of(order)) {
-      case PQK_KIND_KEYGEN:
-        return 4;
-      case PQK_KIND_ENCRYPT:
-        return sized(order, 1, 0, 12);
-      case PQK_KIND_ENCAPS:
-        return sized(order, 1, 0, 8);
-      case PQK_KIND_DECAPS:
-        return flagged(order, PQK_NEWHOPE_CCA) ? sized(order, 2, 1, 8) : sized(order, 2, 1, 0);
-      default:
-        return sized(order, 2, 1, 0);
-    }
+    if (Config::kEncryptOnly || order.kind == PQK_KIND_ENCRYPT) return sized(order, 1, 0, 12);
+    if (order.kind == PQK_KIND_KEYGEN) return 4;
+    if (order.kind == PQK_KIND_ENCAPS) return sized(order, 1, 0, 8);
+    const bool with_hashes = order.kind == PQK_KIND_DECAPS && variant(order);
+    return with_hashes ? sized(order, 2, 1, 8) : sized(order, 2, 1, 0);
   }
 
   static BeatCount beats(unsigned length, const Order& order) {
 #pragma HLS inline
-    if (kHashes && length == kJobMessage) return message_beats(order);
-    if (kHashes && length == kJobDigest) return order.digest_beats;
-    const BeatCount fixed[] = {1,
-                               4,
-                               8,
-                               12,
-                               sized(order, 1, 0, 0),
-                               sized(order, 0, 1, 0),
-                               sized(order, 1, 0, 4),
-                               sized(order, 1, 1, 4)};
-#pragma HLS array_partition variable = fixed complete
-    return fixed[length % kJobMessage];
+    switch (length) {
+      case kBytes32:
+        return 4;
+      case kBytes64:
+        return 8;
+      case kBytes96:
+        return 12;
+      case kPolynomial:
+        return sized(order, 1, 0, 0);
+      case kCompressed:
+        return sized(order, 0, 1, 0);
+      case kPublicKey:
+        return sized(order, 1, 0, 4);
+      default:
+        return sized(order, 1, 1, 4);
+    }
   }
 
-  static JobSlot lag(const Order& order) {
-#pragma HLS inline
-    if (kind_of(order) != PQK_KIND_HASH) return kLag;
-    return order.digest_beats <= kShortDigestBeats ? kHashLag : 0;
-  }
+  static bool variant(const Order& order) { return flagged(order, PQK_NEWHOPE_CCA); }
+  static int hash_function(const Order& /*order*/) { return PQK_SHAKE256; }
 
   static Command command(const Order& order) {
 #pragma HLS inline
@@ -248,30 +219,9 @@ struct Jobs {
             !flagged(order, PQK_NEWHOPE_1024), flagged(order, PQK_NEWHOPE_TRIVIUM)};
   }
 
-  static StepNumber first_step(const Order& order) {
-#pragma HLS inline
-    return programs().first[2 * kind_of(order) + (flagged(order, PQK_NEWHOPE_CCA) ? 1 : 0)];
-  }
-
-  static ProgramStep step(const StepNumber& number) {
-#pragma HLS inline
-    constexpr int kBits = bits_for(Programs<Config::kEncryptOnly>().used - 1);
-    return programs().steps[ap_uint<kBits>(number).to_uint()];
-  }
-
  private:
-  static const Programs<Config::kEncryptOnly>& programs() {
-#pragma HLS inline
-    static constexpr Programs<Config::kEncryptOnly> kPrograms;
-    return kPrograms;
-  }
-  static unsigned kind_of(const Order& order) {
-#pragma HLS inline
-    return Config::kEncryptOnly ? unsigned{PQK_KIND_ENCRYPT} : order.kind.to_uint();
-  }
-  static bool flagged(const Order& order, unsigned flag) {
-#pragma HLS inline
-    return (order.params.to_uint() & flag) != 0;
+  static bool flagged(const Order& order, unsigned flags) {
+    return (order.params.to_uint() & flags) != 0;
   }
   // The beats in so many packed polynomials, compressed polynomials and single beats.
   static BeatCount sized(const Order& order, int packed, int compressed, int single) {

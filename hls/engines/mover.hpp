@@ -1,0 +1,54 @@
+// Carries out moves, a word a step. An engine's mover task adds its own sources and sinks.
+#ifndef PYNQKEM_HLS_MOVER_HPP
+#define PYNQKEM_HLS_MOVER_HPP
+
+#include "engines/job_scheduler.hpp"
+
+namespace pqk {
+
+template <class Engine>
+class Mover {
+ public:
+  // A note has two words or more, so the first one read is never the last one written.
+  using Notes = Word[Move<Engine>::kNoteWords];
+
+  // Starts a step. The result is 0 if the word comes from one of the engine's own sources.
+  Word start(hls::stream<Move<Engine>>& moves, Words& input, Words& receipts, Words& digest,
+             const Notes& notes) {
+#pragma HLS inline
+    if (move_.beats == 0) move_ = moves.read();
+    Word word = from(kFromInput, input);
+    word |= from(kFromReceipts, receipts);
+    if (Engine::kHashes) word |= from(kFromDigest, digest);
+    if (Engine::kHashes && move_.source == kFromNote) word |= notes[move_.note.to_uint()];
+    return word;
+  }
+
+  Word from(int source, Words& stream) const {
+#pragma HLS inline
+    return move_.source == source ? stream.read() : Word(0);
+  }
+
+  void to(unsigned sink, Words& stream, const Word& word) const {
+#pragma HLS inline
+    if (goes_to(sink)) stream.write(word);
+  }
+
+  void finish(const Word& word, hls::stream<Beat>& out, Words& to_hash, Notes& notes) {
+#pragma HLS inline
+    if (goes_to(kToOutput)) out.write(make_beat(word, goes_to(kToTlast)));
+    if (Engine::kHashes) to(kToHash, to_hash, word);
+    if (Engine::kHashes && goes_to(kToNote)) notes[move_.note.to_uint()] = word;
+    move_.note++;
+    move_.beats--;
+  }
+
+ private:
+  bool goes_to(unsigned sink) const { return (move_.sinks.to_uint() & sink) != 0; }
+
+  Move<Engine> move_ = {0, 0, 0, 0};
+};
+
+}  // namespace pqk
+
+#endif
