@@ -64,4 +64,6 @@ def test_the_demo_runs_from_a_wheel(wheel, rtl, tmp_path):
 
 
 def test_the_demo_runs_from_a_git_url(rtl, tmp_path):
-    install_and_run_demo(f"pynqkem[sim] @ git+{CHECKOUT.as_uri()}", tmp_path)
+    # Older releases of pip refuse a URL that has no host.
+    url = CHECKOUT.as_uri().replace("file://", "git+file://localhost")
+    install_and_run_demo(f"pynqkem[sim] @ {url}", tmp_path)
