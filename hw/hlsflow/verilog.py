@@ -8,7 +8,7 @@ from .errors import CompileError
 from .lowering.elaborate import elaborate
 from .lowering.network import Task
 from .stitch import harness_wrapper, stitch
-from .xls_ir import emit_proc
+from .xls_ir import Proc, emit_proc
 
 WRAPPER = "fabric.v"
 
@@ -28,8 +28,14 @@ def build_verilog(design: Design, *, progress: Progress | None = None) -> Path:
             progress(f"Compiling {design.top} from C++ to Verilog")
         network = elaborate(design)
         design.check_unchanged(contents)
-        text = stitch(network, {task: _task_module(task) for task in network.tasks})
-        (folder / "design.v").write_text("\n".join([text, *(f.read_text() for f in library)]))
+        procs = {task: emit_proc(task) for task in network.tasks}
+        roms = dict.fromkeys(rom for proc in procs.values() for rom in proc.roms)
+        parts = [
+            stitch(network, {task: _task_module(task, proc) for task, proc in procs.items()}),
+            *(rom.verilog() for rom in roms),
+            *(file.read_text() for file in library),
+        ]
+        (folder / "design.v").write_text("\n".join(parts))
         (folder / WRAPPER).write_text(harness_wrapper(network))
 
     key: list[bytes | str] = [
@@ -40,9 +46,9 @@ def build_verilog(design: Design, *, progress: Progress | None = None) -> Path:
     return cache.entry("verilog", key, build) / "design.v"
 
 
-def _task_module(task: Task) -> str:
+def _task_module(task: Task, proc: Proc) -> str:
     try:
-        return xls_codegen.generate(emit_proc(task))
+        return xls_codegen.generate(proc)
     except xls_codegen.ScheduleError as error:
         raise CompileError(
             f"{task.location}: error: {task.name} cannot take a step in every cycle. Does its"

@@ -10,6 +10,7 @@ MODULE = "task_module"
 # XLS's delay model is for an ASIC. The first period gives stages that Yosys puts near 6 ns on a
 # 7-series part. A task whose state cannot be updated within it gets the next.
 _PERIODS_PS = (2600, 3200, 4000, 6000, 12000, 100_000)
+_ROM_DELAY_PS = 900
 
 
 class ScheduleError(Exception):
@@ -39,6 +40,7 @@ def _schedule(proc: Proc) -> str:
                 with_delay_model=True,
                 delay_model="sky130",
                 clock_period_ps=period,
+                ffi_fallback_delay_ps=_ROM_DELAY_PS,
                 minimize_clock_on_failure=False,
                 worst_case_throughput=1,
                 io_constraints=proc.constraints,

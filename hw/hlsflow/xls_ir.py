@@ -6,10 +6,11 @@ bit of a conditional read.
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from .lowering.graph import Node, cone
 from .lowering.network import Ram, Task
+from .rom import Rom
 
 _RENAMED = {"mul": "umul", "shl": "shll", "lshr": "shrl", "ashr": "shra"}
 _LATEST_STAGE = 100
@@ -17,8 +18,9 @@ _LATEST_STAGE = 100
 
 @dataclass
 class Proc:
-    text: str = ""
-    constraints: list[str] = field(default_factory=list)
+    text: str
+    constraints: list[str]
+    roms: list[Rom]
 
 
 def identifier(name: str) -> str:
@@ -34,6 +36,7 @@ class _Emitter:
         self.lines: list[str] = []
         self.constraints: list[str] = []
         self.names: dict[Node, str] = {}
+        self.roms: list[Rom] = []
         self.start = self.add("token", "after_all()")
 
     def add(self, of: str, expression: str) -> str:
@@ -101,6 +104,11 @@ class _Emitter:
         if node.op != "select":
             return f"{_RENAMED.get(node.op, node.op)}({', '.join(args)})"
         index, *cases = args
+        if rom := Rom.of(node):
+            if rom not in self.roms:
+                self.roms.append(rom)
+            entry = self.add(f"bits[{rom.width}]", f"invoke({index}, to_apply={rom.name})")
+            return f"zero_ext({entry}, new_bit_count={node.width})"
         if len(cases) > 2 and all(case.known for case in node.args[1:]):
             numbers = [case.number for case in node.args[1:]]
             table = self.add(f"bits[{node.width}][{len(cases)}]", f"literal(value={numbers})")
@@ -166,5 +174,6 @@ def emit_proc(task: Task) -> Proc:
     )
     initial = f"init={{{', '.join(str(r.initial) for r in task.registers)}}}"
     head = f"top proc task({parameters}, {initial}) {{" if state else "top proc task() {"
-    text = "\n".join(["package task", *emitter.channels, head, *emitter.lines, "}", ""])
-    return Proc(text, emitter.constraints)
+    functions = [rom.xls_function() for rom in emitter.roms]
+    text = "\n".join(["package task", *emitter.channels, *functions, head, *emitter.lines, "}", ""])
+    return Proc(text, emitter.constraints, emitter.roms)
