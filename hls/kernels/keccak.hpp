@@ -142,23 +142,36 @@ void keccak_core(hls::stream<typename Format::Block>& in, hls::stream<Squeezed<O
   round = last_round ? 0 : round.to_int() + 1;
 }
 
-// A step to take a block, then a step for each word: at most 22, so it keeps up with the core.
+// A step to take a block, a step to start, and a step for each word: at most 23, so it keeps up
+// with the core. Choosing in two steps, first within groups of four, takes half the LUTs.
 template <int Lanes, class Tag>
 void keccak_squeeze(hls::stream<Squeezed<Lanes>>& in, hls::stream<Word>& out) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Word lanes[Lanes];
+  constexpr int kGroups = (Lanes + 3) / 4;
+  static hls_thread_local Word lanes[Lanes], chosen[kGroups];
 #pragma HLS array_partition variable = lanes complete
+#pragma HLS array_partition variable = chosen complete
   static hls_thread_local LaneCount next = 0, end = 0;
+  static hls_thread_local ap_uint<3> group = 0;
+  static hls_thread_local Flag busy = 0;
 
-  if (next == end) {
+  if (!busy) {
     const Squeezed<Lanes> block = in.read();
     for (int i = 0; i < Lanes; i++) lanes[i] = block.lanes[i];
     next = 0;
     end = block.words;
-  } else {
-    out.write(lanes[next.to_uint()]);
-    next++;
+    busy = 1;
+    return;
   }
+  if (next != 0) out.write(chosen[group.to_uint()]);
+  for (int g = 0; g < kGroups; g++) {
+    Word four[4];
+    for (int i = 0; i < 4; i++) four[i] = lanes[smaller(4 * g + i, Lanes - 1)];
+    chosen[g] = four[next.to_uint() % 4];
+  }
+  group = next >> 2;
+  busy = next != end;
+  next++;
 }
 
 template <class Format, int OutLanes, class Tag>
