@@ -1,29 +1,10 @@
 // Reads request packets (common/job_format.h), checks them, and passes on only whole jobs.
-//
-// An Engine gives kFamily and kHashes, and for the other kinds has(order) and input_beats(order).
 #ifndef PYNQKEM_HLS_JOB_PARSER_HPP
 #define PYNQKEM_HLS_JOB_PARSER_HPP
 
-#include "common/job_format.h"
-#include "kernels/sponge.hpp"
+#include "engines/program.hpp"
 
 namespace pqk {
-
-using BeatCount = ap_uint<16>;
-
-// One job, or the end of a transfer.
-struct Order {
-  Flag is_end;
-  ap_uint<3> kind;
-  ap_uint<5> params;
-  MessageBytes message_bytes;
-  BeatCount digest_beats;
-};
-
-inline BeatCount message_beats(const Order& order) {
-#pragma HLS inline
-  return (order.message_bytes + (PQK_BEAT_BYTES - 1)) >> 3;
-}
 
 inline Word marked_beat(int mark, const ap_uint<16>& sequence, const ap_uint<16>& index) {
 #pragma HLS inline
@@ -60,7 +41,7 @@ struct Transfer {
     order.message_bytes = message_bytes;
     order.digest_beats = shape >> PQK_SHAPE_DIGEST_BEATS_AT;
     if (!Engine::kHashes || order.kind != PQK_KIND_HASH) {
-      job_beats = Engine::input_beats(order);
+      job_beats = Tables<Engine>::input_beats(order);
       return message_bytes == 0 && order.digest_beats == 0;
     }
     job_beats = message_beats(order);

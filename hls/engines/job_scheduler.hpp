@@ -2,14 +2,6 @@
 //
 // A pass through a program runs the early steps of the newest job and the late steps of the job
 // that is kLag behind it. At the end of a transfer the late steps run alone until every job is out.
-//
-// An Engine gives
-//   Programs, variant(order)   its ProgramTable, and which of a kind's programs a job takes
-//   beats(length, order)       what its own lengths stand for
-//   hash_function(order)       the hash that its programs use
-//   Command, command(order)    what its arithmetic is told for each job but a HASH
-//   kNoteBeats                 the size of a note; a power of two
-//   kLag                       the streams that early steps write must hold this many jobs
 #ifndef PYNQKEM_HLS_JOB_SCHEDULER_HPP
 #define PYNQKEM_HLS_JOB_SCHEDULER_HPP
 
@@ -40,24 +32,12 @@ struct Schedule {
 
   static bool is_hash(const Order& order) { return Engine::kHashes && order.kind == PQK_KIND_HASH; }
 
-  static const ProgramTable& programs() {
-#pragma HLS inline
-    static constexpr typename Engine::Programs kPrograms;
-    return kPrograms;
-  }
-
-  static ProgramStep step(const StepNumber& number) {
-#pragma HLS inline
-    constexpr int kBits = bits_for(typename Engine::Programs().used - 1);
-    return programs().steps[ap_uint<kBits>(number).to_uint()];
-  }
-
   static BeatCount beats(unsigned length, const Order& order) {
 #pragma HLS inline
     if (length == kOneBeat) return 1;
     if (Engine::kHashes && length == kJobMessage) return message_beats(order);
     if (Engine::kHashes && length == kJobDigest) return order.digest_beats;
-    return Engine::beats(length, order);
+    return Tables<Engine>::beats(length, order);
   }
 
   static JobSlot lag(const Order& order) {
@@ -70,7 +50,8 @@ struct Schedule {
 #pragma HLS inline
     const BeatCount digest = beats(step.digest_length, order);
     if (is_hash(order)) return {order.params, 0, 0, order.message_bytes, digest};
-    const MessageBytes message = join(Engine::beats(step.message_length, order), ap_uint<3>(0));
+    const MessageBytes message =
+        join(Tables<Engine>::beats(step.message_length, order), ap_uint<3>(0));
     return {Engine::hash_function(order), step.prefix != 0, step.prefix, message, digest};
   }
 };
@@ -97,12 +78,12 @@ void schedule_jobs(hls::stream<Order>& orders, hls::stream<Move<Engine>>& moves,
     if (!order.is_end && !Plan::is_hash(order)) commands.write(Engine::command(order));
     ending = order.is_end;
     run_late = order.is_end || in_flight == Plan::lag(order);
-    next_step = Plan::programs().first[order.kind.to_uint()][Engine::variant(order) ? 1 : 0];
+    next_step = Tables<Engine>::first_step(order);
     in_pass = 1;
     return;
   }
 
-  const ProgramStep step = Plan::step(next_step);
+  const ProgramStep step = Tables<Engine>::step(next_step);
   if (step.late ? run_late == 1 : ending == 0) {
     const BeatCount beats = Plan::beats(step.length, order);
     const auto note = join(step.late ? oldest : newest, Flag(step.note));

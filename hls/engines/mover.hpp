@@ -2,6 +2,7 @@
 #ifndef PYNQKEM_HLS_MOVER_HPP
 #define PYNQKEM_HLS_MOVER_HPP
 
+#include "engines/job_parser.hpp"
 #include "engines/job_scheduler.hpp"
 
 namespace pqk {

@@ -2,12 +2,42 @@
 //
 // A program's early steps start a job and its late steps finish one. engines/job_scheduler.hpp runs
 // the early steps of one job together with the late steps of an older one.
+//
+// An Engine describes its jobs to the parser, the scheduler and the mover:
+//   kFamily, kHashes, has(order)   what it can do; has() is not asked about HASH
+//   Programs, variant(params)      its ProgramTable, and which of a kind's programs a job takes
+//   beats(length, params)          its own lengths, at compile time
+//   kSizeParams                    the bits of params that those two depend on
+//   hash_function(order)           the hash that its programs use
+//   Command, command(order)        what its arithmetic is told for each job but a HASH
+//   kNoteBeats                     the size of a note; a power of two
+//   kLag                           how many jobs start before the first one is finished. The
+//   streams
+//                                  that early steps write must hold that many
 #ifndef PYNQKEM_HLS_PROGRAM_HPP
 #define PYNQKEM_HLS_PROGRAM_HPP
 
-#include "engines/job_parser.hpp"
+#include "common/job_format.h"
+#include "kernels/sponge.hpp"
 
 namespace pqk {
+
+using BeatCount = ap_uint<16>;
+constexpr int kKinds = 8, kParamBits = 5, kMostLengths = 16;
+
+// One job, or the end of a transfer.
+struct Order {
+  Flag is_end;
+  ap_uint<3> kind;
+  ap_uint<kParamBits> params;
+  MessageBytes message_bytes;
+  BeatCount digest_beats;
+};
+
+inline BeatCount message_beats(const Order& order) {
+#pragma HLS inline
+  return (order.message_bytes + (PQK_BEAT_BYTES - 1)) >> 3;
+}
 
 // What every engine has. An engine numbers its own from kOwnSources, kOwnSinks and kOwnLengths.
 // A job has two notes, which carry values from its early steps to its late ones.
@@ -56,7 +86,7 @@ using StepNumber = ap_uint<bits_for(kMostProgramSteps - 1)>;
 // An engine's programs, written at compile time. A kind may have a second program, its variant.
 struct ProgramTable {
   ProgramStep steps[kMostProgramSteps] = {};
-  uint8_t first[8][2] = {};  // by kind and variant
+  uint8_t first[kKinds][2] = {};  // by kind and variant
   uint8_t used = 0;
 
   constexpr void begin(int kind) { first[kind][0] = first[kind][1] = used; }
@@ -69,6 +99,69 @@ struct ProgramTable {
     add(early(kJobMessage, kFromInput, kToHash).opening_hash(kJobMessage, kJobDigest));
     add(late(kJobDigest, kFromDigest, kToOutput));
     end();
+  }
+};
+
+// An engine's programs and lengths as ROMs. A job's input is as long as its program reads.
+template <class Engine>
+class Tables {
+ public:
+  static StepNumber first_step(const Order& order) {
+#pragma HLS inline
+    return rom().programs.first[order.kind.to_uint()][Engine::variant(order.params) ? 1 : 0];
+  }
+  static ProgramStep step(const StepNumber& number) {
+#pragma HLS inline
+    constexpr int kBits = bits_for(typename Engine::Programs().used - 1);
+    return rom().programs.steps[ap_uint<kBits>(number).to_uint()];
+  }
+  static BeatCount beats(unsigned length, const Order& order) {
+#pragma HLS inline
+    return rom().beats[size_of(order.params) * kMostLengths | (length % kMostLengths)];
+  }
+  static BeatCount input_beats(const Order& order) {
+#pragma HLS inline
+    return rom().input_beats[size_of(order.params) * kKinds | order.kind.to_uint()];
+  }
+
+ private:
+  // The bits of params that matter, side by side.
+  static constexpr unsigned size_of(unsigned params) {
+    unsigned size = 0;
+    for (int bit = kParamBits - 1; bit >= 0; bit--) {
+      if ((Engine::kSizeParams >> bit & 1) != 0) size = size << 1 | (params >> bit & 1);
+    }
+    return size;
+  }
+
+  struct Rom {
+    static constexpr int kSizes = size_of(Engine::kSizeParams) + 1;
+    typename Engine::Programs programs;
+    uint16_t beats[kSizes * kMostLengths] = {};
+    uint16_t input_beats[kSizes * kKinds] = {};
+
+    constexpr Rom() {
+      for (int params = 0; params <= Engine::kSizeParams; params++) {
+        if ((params & ~Engine::kSizeParams) != 0) continue;
+        for (int length = 0; length < kMostLengths; length++) {
+          beats[size_of(params) * kMostLengths + length] = Engine::beats(length, params);
+        }
+        for (int kind = 0; kind < kKinds; kind++) {
+          int at = programs.first[kind][Engine::variant(params) ? 1 : 0];
+          for (; programs.steps[at].source != kFromReceipts; at++) {
+            if (programs.steps[at].source != kFromInput) continue;
+            input_beats[size_of(params) * kKinds + kind] +=
+                Engine::beats(programs.steps[at].length, params);
+          }
+        }
+      }
+    }
+  };
+
+  static const Rom& rom() {
+#pragma HLS inline
+    static constexpr Rom kRom;
+    return kRom;
   }
 };
 

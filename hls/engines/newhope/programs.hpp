@@ -180,17 +180,10 @@ struct Jobs {
            !flagged(order, ~kFlags);
   }
 
-  static BeatCount input_beats(const Order& order) {
-#pragma HLS inline
-    if (Config::kEncryptOnly || order.kind == PQK_KIND_ENCRYPT) return sized(order, 1, 0, 12);
-    if (order.kind == PQK_KIND_KEYGEN) return 4;
-    if (order.kind == PQK_KIND_ENCAPS) return sized(order, 1, 0, 8);
-    const bool with_hashes = order.kind == PQK_KIND_DECAPS && variant(order);
-    return with_hashes ? sized(order, 2, 1, 8) : sized(order, 2, 1, 0);
-  }
-
-  static BeatCount beats(unsigned length, const Order& order) {
-#pragma HLS inline
+  static constexpr int kSizeParams =
+      (Config::kMaxN == 1024 ? PQK_NEWHOPE_1024 : 0) | PQK_NEWHOPE_CCA;
+  static constexpr int beats(int length, int params) {
+    const int n = (params & PQK_NEWHOPE_1024) != 0 ? 1024 : 512;
     switch (length) {
       case kBytes32:
         return 4;
@@ -199,17 +192,16 @@ struct Jobs {
       case kBytes96:
         return 12;
       case kPolynomial:
-        return sized(order, 1, 0, 0);
+        return polynomial_beats(n);
       case kCompressed:
-        return sized(order, 0, 1, 0);
+        return compressed_beats(n);
       case kPublicKey:
-        return sized(order, 1, 0, 4);
+        return polynomial_beats(n) + 4;
       default:
-        return sized(order, 1, 1, 4);
+        return polynomial_beats(n) + compressed_beats(n) + 4;
     }
   }
-
-  static bool variant(const Order& order) { return flagged(order, PQK_NEWHOPE_CCA); }
+  static constexpr bool variant(unsigned params) { return (params & PQK_NEWHOPE_CCA) != 0; }
   static int hash_function(const Order& /*order*/) { return PQK_SHAKE256; }
 
   static Command command(const Order& order) {
@@ -222,13 +214,6 @@ struct Jobs {
  private:
   static bool flagged(const Order& order, unsigned flags) {
     return (order.params.to_uint() & flags) != 0;
-  }
-  // The beats in so many packed polynomials, compressed polynomials and single beats.
-  static BeatCount sized(const Order& order, int packed, int compressed, int single) {
-#pragma HLS inline
-    const int at_512 = packed * polynomial_beats(512) + compressed * compressed_beats(512);
-    const bool large = Config::kMaxN == 1024 && flagged(order, PQK_NEWHOPE_1024);
-    return large ? 2 * at_512 + single : at_512 + single;
   }
 };
 
