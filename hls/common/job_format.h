@@ -52,7 +52,7 @@ enum pqk_job_status {
   PQK_JOB_TOO_LONG = 5     /* TLAST came late */
 };
 
-enum pqk_job_family { PQK_FAMILY_NEWHOPE = 1 };
+enum pqk_job_family { PQK_FAMILY_NEWHOPE = 1, PQK_FAMILY_FRODO = 2 };
 
 /* Inputs and outputs for NewHope. H is SHAKE256; sk0 and c are the PKE's secret key and ciphertext;
  * every other field but pk, message and digest has 32 bytes.
@@ -67,6 +67,16 @@ enum pqk_job_family { PQK_FAMILY_NEWHOPE = 1 };
  *           CCA   random bytes, pk    c, d, ss
  *   DECAPS  CPA   c, sk0              ss
  *           CCA   c, d, sk0, H(pk)    m', k', coins', d', H(c || d)
+ *
+ * For FrodoKEM. c is Pack(B1) || Pack(C), St is as in the secret key, and the salt may be empty.
+ *
+ *   kind          input               output
+ *   HASH          message             digest
+ *   KEYGEN        z, seedSE           St, pk, pkh
+ *   ENCRYPT       pk, mu, seedSE      c
+ *   DECRYPT       St, c               mu
+ *   ENCAPS        pk, mu, salt        c, salt, ss
+ *   DECAPS        St, c, salt, pkh    mu', seedSE', k'
  *
  * The ARM ends a CCA decapsulation: ENCRYPT, the comparison, the choice of key, HASH.
  */
@@ -83,7 +93,21 @@ enum pqk_job_kind {
 enum pqk_hash_function { PQK_SHAKE128 = 0, PQK_SHAKE256 = 1, PQK_SHA3_256 = 2, PQK_SHA3_512 = 3 };
 enum { PQK_HASH_MAX_MESSAGE_BYTES = 0xFFFF * PQK_BEAT_BYTES };
 
-/* The params of the other kinds: any sum of these. A flag that a kind has no use for is ignored. */
+/* NewHope's params for the other kinds: any sum of these. A kind ignores those it has no use for.
+ */
 enum pqk_newhope_flag { PQK_NEWHOPE_1024 = 1, PQK_NEWHOPE_TRIVIUM = 2, PQK_NEWHOPE_CCA = 4 };
+
+/* FrodoKEM's: a size, plus a generator, plus SALTED unless it is eFrodoKEM. */
+enum pqk_frodo_param {
+  PQK_FRODO_640 = 0,
+  PQK_FRODO_976 = 1,
+  PQK_FRODO_1344 = 2,
+  PQK_FRODO_SIZE_MASK = 3,
+  PQK_FRODO_AES = 0,
+  PQK_FRODO_SHAKE = 4,
+  PQK_FRODO_TRIVIUM = 8,
+  PQK_FRODO_GENERATOR_MASK = 12,
+  PQK_FRODO_SALTED = 16
+};
 
 #endif
