@@ -69,10 +69,11 @@ struct Modular {
   }
 
  private:
+  static constexpr int kShift = trailing_zeros(Q - 1);
+
   // x Q = x + (x k << s), so only the bits from s up need logic.
   static ap_uint<kBits + 1> low_bits_of_multiple(const ap_uint<kBits + 1>& x) {
 #pragma HLS inline
-    constexpr int kShift = trailing_zeros(Q - 1);
     using Top = ap_uint<kBits + 1 - kShift>;
     const Top top = Top(x >> kShift) + Top(Top(x) * Top(Q >> kShift));
     return join(top, ap_uint<kShift>(x));
