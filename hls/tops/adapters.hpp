@@ -36,7 +36,7 @@ struct Head {
 };
 
 template <int Count>
-void open_requests(hls::stream<Beat>& requests, hls::stream<Head>& heads, Link (&to_unit)[Count]) {
+void open_requests(hls::stream<Beat>& requests, hls::stream<Head>& heads, Link to_unit[Count]) {
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local ap_uint<4> unit = 0;
   static hls_thread_local Flag in_packet = 0;
@@ -53,7 +53,7 @@ void open_requests(hls::stream<Beat>& requests, hls::stream<Head>& heads, Link (
 }
 
 template <int Count>
-void close_responses(hls::stream<Head>& heads, Link (&from_unit)[Count],
+void close_responses(hls::stream<Head>& heads, Link from_unit[Count],
                      hls::stream<Beat>& responses) {
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local Head head = {0, 0};

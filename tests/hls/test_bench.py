@@ -1,0 +1,110 @@
+"""Every top level under AMD's own headers, and the C++ bench of hls/tb."""
+
+import importlib.metadata
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import hlsflow
+from hlsflow import tools
+from hlsflow.design import HARNESS, INCLUDE
+from pynqkem import overlays
+from pynqkem.cosim import runner, targets
+from pynqkem.cosim.case import Case, Exchange, bench_text
+
+BENCH = overlays.HLS / "tb/replay.cpp"
+OUR_HEADERS = [f"-I{INCLUDE}", HARNESS / "scheduler.cpp"]
+AP_TYPES = "hls4ml/templates/vivado/ap_types"
+VITIS = os.environ.get("XILINX_HLS")
+
+every_target = pytest.mark.parametrize("target", targets.find([]), ids=lambda target: target.name)
+
+
+def build(design, headers, folder):
+    """Unoptimised, since AMD's templates take far longer to optimise than the cases take to run."""
+    program = folder / "replay"
+    flags = ["-std=c++14", "-w", "-pthread", f"-DPQK_TOP={design.top}", *headers]
+    command = [*tools.compiler(), *flags, *design.preprocessor_flags(), design.source, BENCH]
+    tools.run([*command, "-o", program])
+    return program
+
+
+def replay(program, text):
+    file = program.with_name("packets.txt")
+    file.write_bytes(text.encode())
+    return subprocess.run([program, file], capture_output=True, text=True, timeout=900, check=False)
+
+
+@every_target
+def test_it_passes_with_the_ap_int_of_amd(target):
+    theirs = importlib.metadata.distribution("hls4ml").locate_file(AP_TYPES)
+    simulator = hlsflow.build_csim(target.design, ap_types=Path(theirs))
+    assert runner.check(simulator, target.cases(0), 0, 0) == []
+
+
+@pytest.mark.skipif(
+    not (VITIS and Path(VITIS, "include").is_dir()),
+    reason="XILINX_HLS does not name a folder with an include/",
+)
+@every_target
+def test_it_passes_with_all_the_headers_of_amd(target, tmp_path):
+    cases = target.cases(0)
+    program = build(target.design, [f"-I{Path(VITIS, 'include')}"], tmp_path)
+    done = replay(program, bench_text(cases))
+    assert done.returncode == 0, done.stderr
+    assert f"{sum(len(case.exchanges) for case in cases)} packets as expected" in done.stdout
+
+
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory):
+    return build(targets.KERNELS["cbd"].design, OUR_HEADERS, tmp_path_factory.mktemp("bench"))
+
+
+@pytest.fixture
+def good():
+    return targets.KERNELS["cbd"].cases(0)[0].exchanges[0]
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [str, lambda text: "\ufeff" + text.replace("\n", "\r\n\r\n")],
+    ids=["plain", "windows"],
+)
+def test_the_bench_passes_with_our_headers(bench, good, resave):
+    done = replay(bench, resave(bench_text([Case("good", [good, good])])))
+    assert (done.returncode, done.stdout) == (0, "2 packets as expected\n")
+
+
+def test_the_bench_fails_on_any_difference(bench, good):
+    request, response = good.request, good.response
+    wrong = {
+        "case bad, packet 1 of the file, beat 3": (request, [*response[:3], 1 << 63, 0]),
+        "beat 14: expected [0-9a-f]+ with TLAST, got [0-9a-f]+\n": (request, response[:-1]),
+        "beat 15: expected [0-9a-f]+, got [0-9a-f]+ with TLAST": (request, [*response, 0]),
+        "deadlock": (request[:-1], response),
+    }
+    for message, packets in wrong.items():
+        done = replay(bench, bench_text([Case("good", [good]), Case("bad", [Exchange(*packets)])]))
+        assert done.returncode == 1
+        assert re.search(message, done.stderr), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "pynqkem-packets 1"),
+        ("pynqkem-packets 2", "pynqkem-packets 1"),
+        ("pynqkem-packets 1", "no packets"),
+        ("pynqkem-packets 1 a 0 1 0", "length"),
+        ("pynqkem-packets 1 a 1 1 0", "in hex"),
+        ("pynqkem-packets 1 a 1 1 0 xyz", "in hex"),
+        ("pynqkem-packets 1 a 99999999999 1", "at most"),
+    ],
+)
+def test_the_bench_refuses_a_bad_file(bench, text, message):
+    done = replay(bench, text)
+    assert done.returncode == 2
+    assert message in done.stderr

@@ -1,0 +1,142 @@
+"""The models against published values, and the properties that the cases rely on."""
+
+import functools
+import hashlib
+import itertools
+import operator
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import pynqkem
+from pynqkem.cosim import targets
+from pynqkem.cosim.cases.engine import SECOND_BLOCK_SEED, near_threshold
+from pynqkem.cosim.cases.generators import PUBLISHED_TRIVIUM
+from pynqkem.cosim.models import primitives
+from pynqkem.cosim.models.engine import Engine
+from pynqkem.cosim.models.newhope import NewHope, Q
+from pynqkem.cosim.packets import Kind, Status
+
+ESTREAM = Path(__file__).resolve().parents[3] / "shared/vectors/trivium-80.80.test-vectors"
+
+
+def key_stream(key, iv, length):
+    words = primitives.trivium_words(bytes.fromhex(key), bytes.fromhex(iv))
+    return b"".join(itertools.islice(words, length // 8))
+
+
+@pytest.mark.parametrize(("key", "iv", "stream"), PUBLISHED_TRIVIUM)
+def test_trivium_gives_the_published_streams(key, iv, stream):
+    assert key_stream(key, iv, 16) == bytes.fromhex(stream)
+
+
+@pytest.mark.skipif(not ESTREAM.is_file(), reason="eSTREAM's vector file is not here")
+def test_trivium_gives_every_estream_vector():
+    vectors = re.findall(r"Set (\d), vector#(.*?)\n\n", ESTREAM.read_text(), re.DOTALL)
+    assert len(vectors) == 84
+    for number, text in vectors:
+        found = re.findall(r"(\S+) = ((?:[0-9A-F]{20,}\s*)+)", text)
+        values = {name: "".join(digits.split()) for name, digits in found}
+        length = 131072 if number in "46" else 512
+        stream = key_stream(values.pop("key"), values.pop("IV"), length)
+        blocks = (int.from_bytes(stream[i : i + 64], "big") for i in range(0, length, 64))
+        assert functools.reduce(operator.xor, blocks) == int(values.pop("xor-digest"), 16)
+        assert len(values) == 4
+        for name, digits in values.items():
+            first, last = map(int, re.findall(r"\d+", name))
+            assert stream[first : last + 1] == bytes.fromhex(digits)
+
+
+def test_the_two_ciphers_take_turns():
+    expected = "1d98bae8e338542ed66544757f9044aa129484e6ba19b230de196ed135f733d4"
+    assert primitives.trivium_stream(bytes(range(32)), 1, 32).hex() == expected
+
+
+def test_the_mlkem_ntt_is_that_of_fips_203():
+    x_squared = np.eye(256, dtype=np.int64)[2]
+    # Appendix A lists these values of zeta^(2 BitRev7(i) + 1).
+    assert primitives.mlkem_ntt(x_squared)[:8:2].tolist() == [17, 3329 - 17, 2761, 3329 - 2761]
+    x = np.random.default_rng(0).integers(0, 3329, 256)
+    assert np.array_equal(primitives.mlkem_ntt(primitives.mlkem_ntt(x), inverse=True), x)
+
+
+def test_one_bit_compression_has_its_published_limits():
+    ones = np.flatnonzero(primitives.compress(np.arange(3329), 1, 3329))
+    assert ones.tolist() == list(range(833, 2497))
+    assert primitives.decompress(np.array([0, 1]), 1, 3329).tolist() == [0, 1665]
+
+
+def test_the_newhope_model_agrees_with_the_c_library(scheme):
+    """The library is the one that gives the known answers."""
+    name = scheme.name
+    model = NewHope(1024 if "1024" in name else 512, "Trivium" in name, "CCA" in name)
+    coins, random = bytes(range(64 if model.cca else 32)), bytes(range(100, 132))
+    with pynqkem.KEM(name, "cpu") as kem:
+        pk, sk = kem.keygen(coins=coins)
+        ct, ss = kem.encaps(pk, coins=random)
+    assert model.keygen(coins[:32]) == (sk[:-32] if model.cca else sk + pk)
+    assert model.encaps(random + pk) == ct + ss
+    if not model.cca:
+        assert model.decaps(ct + sk) == ss
+
+
+def test_the_rare_seed_needs_a_second_block():
+    block = hashlib.shake_128(SECOND_BLOCK_SEED + b"\0").digest(168)
+    assert np.count_nonzero(np.frombuffer(block, "<u2") < 5 * Q) == 63
+
+
+@pytest.mark.parametrize("n", [512, 1024])
+def test_the_threshold_case_lies_on_the_threshold(n):
+    random = np.random.default_rng(n)
+    offsets = random.integers(-1, 2, 256)
+    message = NewHope(n).decrypt(near_threshold(n, offsets, random))
+    assert np.array_equal(primitives.unpack(message, 1), offsets < 0)
+
+
+def test_parameters_say_what_an_overlay_has():
+    def offered(name):
+        engine = Engine.from_parameters(targets.find([name])[0].design.defines)
+        return {(kind, p) for kind in range(256) for p in range(256) if engine.has(kind, p)}
+
+    assert offered("newhope512-encrypt") == {(Kind.ENCRYPT, 0), (Kind.ENCRYPT, 4)}
+    hashes = {(Kind.HASH, function) for function in range(4)}
+    assert offered("newhope") == hashes | set(itertools.product(range(2, 7), range(8)))
+
+
+# The status and the number of receipts that each fault must get.
+FAULTS = {
+    (Status.BAD_HEAD, 0): "wrong-mark wrong-version one-beat-of-noise lost-head",
+    (Status.UNSUPPORTED, 0): """
+        wrong-family kind-zero kind-unknown kind-high-bit params-high-bit shape-with-message
+        shape-with-huge-message shape-with-digest hash-params-unknown hash-without-digest
+        hash-too-long lost-shape repeated-head""",
+    (Status.BAD_TAG, 0): "tag-wrong-mark tag-high-bit lost-tag repeated-shape",
+    (Status.BAD_TAG, 1): """
+        tag-wrong-sequence tag-wrong-index lost-input lost-second-tag repeated-tag
+        repeated-input""",
+    (Status.TOO_SHORT, 0): "one-beat tlast-on-shape",
+    (Status.TOO_SHORT, 1): "tlast-on-tag tlast-on-first-input tlast-between-jobs",
+    (Status.TOO_SHORT, 2): "tlast-on-second-tag tlast-one-early cut-short-encrypt",
+    (Status.TOO_LONG, 0): "tlast-late-with-no-jobs",
+    (Status.TOO_LONG, 2): "tlast-one-late tlast-after-next-request repeated-second-tag",
+}
+
+
+@pytest.mark.parametrize("overlay", ["newhope", "newhope512-encrypt"])
+def test_each_fault_gets_its_status_and_the_next_transfer_is_good(overlay):
+    cases = {case.name: case for case in targets.find([overlay])[0].cases(0)}
+    for expected, faults in FAULTS.items():
+        for fault in faults.split():
+            trailers = [exchange.response[-1] for exchange in cases[fault].exchanges]
+            outcomes = [(beat >> 48 & 0xFF, beat >> 32 & 0xFFFF) for beat in trailers]
+            assert outcomes == [expected, (Status.OK, 1)], fault
+
+
+@pytest.mark.parametrize("target", targets.find([]), ids=lambda target: target.name)
+def test_the_seed_decides_the_cases(target):
+    cases = target.cases(1)
+    assert cases == target.cases(1) != target.cases(2)
+    assert len({case.name for case in cases}) == len(cases)
+    assert all(case.exchanges for case in cases)
