@@ -63,7 +63,10 @@ def test_names_stand_for_targets():
     def found(*names):
         return [target.name for target in targets.find(names)]
 
-    assert found() == [*targets.KERNELS, *overlays.built_in()]
+    assert sorted(found() + targets.without_model()) == sorted(
+        [*targets.KERNELS, *overlays.built_in()]
+    )
+    assert {"newhope", "newhope512-encrypt"} <= set(found())
     assert found("NTT", "ntt_mlkem") == ["ntt-newhope512", "ntt-newhope1024", "ntt-mlkem"]
     assert found("newhope", str(overlays.OVERLAYS / "newhope")) == ["newhope"]
 

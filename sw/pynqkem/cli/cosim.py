@@ -63,6 +63,8 @@ def command(
         if value is not None and len(chosen) != 1:
             raise InvalidInput(f"{option} needs one kernel or overlay, and there are {len(chosen)}")
     simulators = _choose_backends(backend, needs_rtl=waveform is not None)
+    if not wanted and (left_out := targets.without_model()):
+        progress.report(f"Left out, for want of a model: {', '.join(left_out)}")
 
     results = []
     with files.replacing(waveform) if waveform else nullcontext() as draft:

@@ -1,7 +1,7 @@
 """What can be co-simulated: the kernels behind their top levels in hls/tops, and overlays."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -52,10 +52,24 @@ KERNELS = {
 _GROUPS = {"ntt": [name for name in KERNELS if name.startswith("ntt-")]}
 
 
+def _newhope_cases(parameters: Mapping[str, int], random: np.random.Generator) -> Iterable[Case]:
+    return engine.cases(Engine.from_parameters(parameters), random)
+
+
+_FAMILIES = {"newhope": _newhope_cases}
+
+
+def without_model() -> list[str]:
+    """The built-in overlays that cannot be checked."""
+    return [name for name in overlays.built_in() if overlays.load(name).family not in _FAMILIES]
+
+
 def find(wanted: Sequence[str]) -> list[Target]:
-    """The targets that these names or paths stand for, each once. No name stands for all."""
+    """The targets that these names or paths stand for, each once. With none, all that exist."""
+    if not wanted:
+        wanted = [*KERNELS, *sorted(set(overlays.built_in()) - set(without_model()))]
     found: list[Target] = []
-    for word in wanted or [*KERNELS, *overlays.built_in()]:
+    for word in wanted:
         for target in _find_one(word):
             if not any((t.name, t.design) == (target.name, target.design) for t in found):
                 found.append(target)
@@ -75,10 +89,10 @@ def _find_one(word: str) -> list[Target]:
 
 def _overlay(name_or_path: str) -> Target:
     overlay = overlays.load(name_or_path)
-    if overlay.family.casefold() != "newhope":
+    make_cases = _FAMILIES.get(overlay.family.casefold())
+    if make_cases is None:
         raise InvalidInput(
             f"the overlay {overlay.name} is of the family {overlay.family}, which has no model;"
-            " expected newhope"
+            f" expected {' or '.join(_FAMILIES)}"
         )
-    model = Engine.from_parameters(overlay.design.defines)
-    return Target(overlay.name, overlay.design, partial(engine.cases, model))
+    return Target(overlay.name, overlay.design, partial(make_cases, overlay.design.defines))
