@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from .lowering.graph import Node
 
-# What one six-input LUT holds. Smaller tables are left to XLS, which can fold them into other logic.
+# What one six-input LUT holds. XLS keeps smaller tables, and can fold them into other logic.
 _SLICE_BITS = 6
 
 
@@ -50,6 +50,7 @@ class Rom:
     def verilog(self) -> str:
         size, slices = 1 << _SLICE_BITS, len(self.entries) >> _SLICE_BITS
         shift = max(1, (self.width - 1).bit_length())  # entries lie a power of two apart
+        span = size << shift
         lines = [
             f"module {self.name} (",
             f"    input wire [{self.index_bits - 1}:0] index,",
@@ -61,7 +62,7 @@ class Rom:
             entries = self.entries[number * size : (number + 1) * size]
             bits = sum(entry << (at << shift) for at, entry in enumerate(entries))
             lines += [
-                f"  localparam [{(size << shift) - 1}:0] SLICE{number} = {size << shift}'h{bits:x};",
+                f"  localparam [{span - 1}:0] SLICE{number} = {span}'h{bits:x};",
                 f"  assign found[{number}] = SLICE{number}"
                 f"[{{index[{_SLICE_BITS - 1}:0], {shift}'b0}}+:{self.width}];",
             ]
