@@ -52,7 +52,7 @@ enum pqk_job_status {
   PQK_JOB_TOO_LONG = 5     /* TLAST came late */
 };
 
-enum pqk_job_family { PQK_FAMILY_NEWHOPE = 1, PQK_FAMILY_FRODO = 2 };
+enum pqk_job_family { PQK_FAMILY_NEWHOPE = 1, PQK_FAMILY_FRODO = 2, PQK_FAMILY_MLKEM = 3 };
 
 /* Inputs and outputs for NewHope. H is SHAKE256; sk0 and c are the PKE's secret key and ciphertext;
  * every other field but pk, message and digest has 32 bytes.
@@ -78,7 +78,22 @@ enum pqk_job_family { PQK_FAMILY_NEWHOPE = 1, PQK_FAMILY_FRODO = 2 };
  *   ENCAPS        pk, mu, salt        c, salt, ss
  *   DECAPS        St, c, salt, pkh    mu', seedSE', k'
  *
- * The ARM ends a CCA decapsulation: ENCRYPT, the comparison, the choice of key, HASH.
+ * For ML-KEM and Kyber, with H, G and J as in FIPS 203. x is ML-KEM's m, or what Kyber hashes to
+ * get m. The byte k is the rank.
+ *
+ *   kind            input               output
+ *   HASH            message             digest
+ *   KEYGEN  ML-KEM  d, byte k           sk0, pk, H(pk)
+ *           Kyber   d                   sk0, pk, H(pk)
+ *   ENCRYPT ML-KEM  r, m, pk            c, H(pk)
+ *           Kyber   r, m, pk            c
+ *   DECRYPT         c, sk0              m
+ *   ENCAPS          x, pk               c, ss
+ *   DECAPS  ML-KEM  z, c, sk0, H(pk)    m', K', r', J(z || c)
+ *           Kyber   c, sk0, H(pk)       m', K', r', H(c)
+ *
+ * The ARM ends a CCA decapsulation: ENCRYPT, the comparison, the choice of key and, but for ML-KEM,
+ * HASH. An input that ends within a beat is filled up with anything.
  */
 enum pqk_job_kind {
   PQK_KIND_HASH = 1,
@@ -108,6 +123,15 @@ enum pqk_frodo_param {
   PQK_FRODO_TRIVIUM = 8,
   PQK_FRODO_GENERATOR_MASK = 12,
   PQK_FRODO_SALTED = 16
+};
+
+/* ML-KEM's: a size, plus KYBER for round-3 Kyber. The size is the rank k, less 2. */
+enum pqk_mlkem_param {
+  PQK_MLKEM_512 = 0,
+  PQK_MLKEM_768 = 1,
+  PQK_MLKEM_1024 = 2,
+  PQK_MLKEM_SIZE_MASK = 3,
+  PQK_MLKEM_KYBER = 4
 };
 
 #endif

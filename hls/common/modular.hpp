@@ -23,6 +23,7 @@ struct Modular {
   static_assert(Q % 2 == 1 && Q < 1 << 15, "Q is odd, and a product fits 30 bits");
   static constexpr int kBits = bits_for(Q);
   using Coef = ap_uint<kBits>;
+  using Product = ap_uint<2 * kBits>;
   using Centred = ap_int<kBits + 1>;
 
   // x is in -Q..Q-1. Adding a masked Q takes a carry chain and almost no LUTs.
@@ -46,12 +47,14 @@ struct Modular {
     return (a >> 1) + Coef(a[0] ? (Q + 1) / 2 : 0);
   }
 
-  // Barrett reduction of any x. Cutting x and rounding the reciprocal each lose under 1/4 of the
-  // quotient, so the estimate is at most one short. Both factors fit one DSP.
-  static Coef reduce(const ap_uint<2 * kBits>& x) {
+  // Barrett reduction of any x. Cutting x loses under 1/4 of the quotient and rounding the
+  // reciprocal under 1/2, so the estimate is at most one short. Both factors fit one DSP.
+  template <int Width>
+  static Coef reduce(const ap_uint<Width>& x) {
 #pragma HLS inline
+    static_assert(Width <= 2 * kBits + 1, "x is at most the sum of two products");
     constexpr uint64_t kReciprocal = (uint64_t{1} << (2 * kBits + 2)) / Q;
-    const auto scaled = bits_at<kBits + 3>(x, kBits - 3) * ap_uint<kBits + 3>(kReciprocal);
+    const auto scaled = bits_at<Width - kBits + 3>(x, kBits - 3) * ap_uint<kBits + 3>(kReciprocal);
     const auto quotient = bits_at<kBits + 1>(scaled, kBits + 5);
     return lift(Centred(Centred(x) - Coef(Q)) - low_bits_of_multiple(quotient));
   }
@@ -59,13 +62,19 @@ struct Modular {
   // a and b may be any kBits-bit values.
   static Coef multiply(const Coef& a, const Coef& b) {
 #pragma HLS inline
-    return reduce(a * b);
+    return reduce(Product(a * b));
   }
 
   // a b + c. The three may be any kBits-bit values.
   static Coef multiply_add(const Coef& a, const Coef& b, const Coef& c) {
 #pragma HLS inline
-    return reduce(a * b + c);
+    return reduce(Product(a * b + c));
+  }
+
+  // a b + c d. The four may be any kBits-bit values.
+  static Coef dot(const Coef& a, const Coef& b, const Coef& c, const Coef& d) {
+#pragma HLS inline
+    return reduce(ap_uint<2 * kBits + 1>(a * b + c * d));
   }
 
  private:

@@ -51,8 +51,8 @@ struct Schedule {
     const BeatCount digest = beats(step.digest_length, order);
     if (is_hash(order)) return {order.params, 0, 0, order.message_bytes, digest};
     const MessageBytes message =
-        join(Tables<Engine>::beats(step.message_length, order), ap_uint<3>(0));
-    return {Engine::hash_function(order), step.prefix != 0, step.prefix, message, digest};
+        join(Tables<Engine>::beats(step.message_length, order), ap_uint<3>(step.ends_in_a_byte));
+    return {Engine::hash_function(step, order), step.prefix != 0, step.prefix, message, digest};
   }
 };
 

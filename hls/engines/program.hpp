@@ -8,7 +8,7 @@
 //   Programs, variant(params)      its ProgramTable, and which of a kind's programs a job takes
 //   beats(length, params)          its own lengths, at compile time
 //   kSizeParams                    the bits of params that those two depend on
-//   hash_function(order)           the hash that its programs use
+//   hash_function(step, order)     the hash that a step opens
 //   Command, command(order)        what its arithmetic is told for each job but a HASH
 //   kNoteBeats                     the size of a note; a power of two
 //   kLag                           how many jobs start before the first one is finished. The
@@ -56,6 +56,8 @@ struct ProgramStep {
   uint8_t prefix = 0;  // a byte in front of the message, unless 0
   uint8_t message_length = 0;
   uint8_t digest_length = 0;
+  uint8_t function = 0;         // for an engine that has several
+  bool ends_in_a_byte = false;  // the message has one byte past its length
 
   constexpr ProgramStep using_note(uint8_t number) const {
     ProgramStep step = *this;
@@ -69,6 +71,12 @@ struct ProgramStep {
     step.prefix = prefix_byte;
     step.message_length = message;
     step.digest_length = digest;
+    return step;
+  }
+  constexpr ProgramStep with_function(pqk_hash_function chosen, bool extra_byte = false) const {
+    ProgramStep step = *this;
+    step.function = chosen;
+    step.ends_in_a_byte = extra_byte;
     return step;
   }
 };

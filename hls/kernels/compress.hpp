@@ -25,6 +25,27 @@ typename Modular<Q>::Coef decompress(const ap_uint<Bits>& t) {
   return (t * typename Modular<Q>::Coef(Q) + (1 << (Bits - 1))) >> Bits;
 }
 
+// The same two for a width from 1 to Most that is chosen at run time. Both go through the widest.
+
+// Q is odd, so rounding is adding one to x 2^(bits+1) div Q and halving. Bits past `bits` are 0.
+template <int Q, int Most>
+ap_uint<Most> compress(const typename Modular<Q>::Coef& x, const ap_uint<bits_for(Most)>& bits) {
+#pragma HLS inline
+  constexpr int kShift = 2 * Modular<Q>::kBits;
+  constexpr uint64_t kScale = (uint64_t{1} << (Most + 1 + kShift)) / Q + 1;
+  const auto fraction = bits_at<Most + 1>(x * ap_uint<bits_for(kScale)>(kScale), kShift);
+  const ap_uint<bits_for(Most)> dropped = Most - bits;
+  const ap_uint<Most> rounded = ((fraction >> dropped) + 1) >> 1;
+  return rounded & ~ap_uint<Most>(~ap_uint<Most>(0) << bits);
+}
+
+// Bits of t past `bits` are ignored.
+template <int Q, int Most>
+typename Modular<Q>::Coef decompress(const ap_uint<Most>& t, const ap_uint<bits_for(Most)>& bits) {
+#pragma HLS inline
+  return decompress<Q, Most>(t << ap_uint<bits_for(Most)>(Most - bits));
+}
+
 }  // namespace pqk
 
 #endif

@@ -14,7 +14,33 @@ struct ExpandRequest {
   ap_uint<16> domain;  // the bytes after the seed, first lowest. Trivium takes one
   Flag fresh;          // 1 starts a stream. 0 goes on with the last; SHAKE at its next block
   Flag trivium;
-  ap_uint<9> words;  // at least 1, and for SHAKE at most one block
+  ap_uint<9> words;  // for SHAKE at most one block. 0 skips one, in an expander without Trivium
+};
+
+// A seed, taken in a word a step.
+class SeedBuffer {
+  Word seed_[kSeedWords] = {};
+  ap_uint<3> missing_ = kSeedWords;
+
+ public:
+  bool is_empty() const { return missing_ == kSeedWords; }
+  void clear() { missing_ = kSeedWords; }
+
+  // Returns false, having read nothing, once the seed is whole.
+  bool read_more(Words& seeds) {
+#pragma HLS inline
+#pragma HLS array_partition variable = seed_ complete
+    if (missing_ == 0) return false;
+    shift_in(seed_, seeds.read());
+    missing_--;
+    return true;
+  }
+
+  ExpandRequest request(const ap_uint<16>& domain, bool fresh, const ap_uint<9>& words,
+                        bool trivium = false) const {
+#pragma HLS inline
+    return {{seed_[0], seed_[1], seed_[2], seed_[3]}, domain, fresh, trivium, words};
+  }
 };
 
 // SHAKE(seed || domain), of which a request takes at most Words lanes. Most of the block is

@@ -18,25 +18,26 @@ ap_uint<Width> window(const ap_uint<Whole>& x, const ap_uint<PositionBits>& posi
   return choices[position.to_uint()];
 }
 
-// Gives a narrow item in every step.
-template <int In, int Out>
+// Gives a narrow item in every step. A step may use up fewer than Out bits, in whole Units.
+template <int In, int Out, int Unit = common_divisor(In, Out)>
 class Unpacker {
   static_assert(In > Out, "it makes narrower items");
-  static constexpr int kUnit = common_divisor(In, Out), kIn = In / kUnit, kOut = Out / kUnit;
+  static constexpr int kIn = In / Unit;
+  using Units = ap_uint<bits_for(kIn - 1)>;
   // The top kIn - 1 units of the last item, and how many of those are used up.
-  ap_uint<In - kUnit> held_ = 0;
-  ap_uint<bits_for(kIn - 1)> used_ = kIn - 1;
+  ap_uint<In - Unit> held_ = 0;
+  Units used_ = kIn - 1;
 
  public:
-  bool needs_item() const { return used_ > kIn - 1 - kOut; }
+  bool needs_item(const Units& units = Out / Unit) const { return used_ + units >= int{kIn}; }
 
   // `item` is ignored unless it is needed.
-  ap_uint<Out> next(const ap_uint<In>& item) {
+  ap_uint<Out> next(const ap_uint<In>& item, const Units& units = Out / Unit) {
 #pragma HLS inline
-    const bool needed = needs_item();
-    const auto result = window<Out, kUnit, kIn>(join(item, held_), used_);
-    if (needed) held_ = item >> kUnit;
-    used_ += needed ? kOut - kIn : kOut;
+    const bool needed = needs_item(units);
+    const auto result = window<Out, Unit, kIn>(join(item, held_), used_);
+    if (needed) held_ = item >> Unit;
+    used_ += units - (needed ? kIn : 0);
     return result;
   }
 };
@@ -80,6 +81,29 @@ void pack(hls::stream<ap_uint<In>>& in, hls::stream<ap_uint<Out>>& out) {
   const bool complete = packer.completes_item();
   const ap_uint<Out> item = packer.add(in.read());
   if (complete) out.write(item);
+}
+
+// The low 2 `pairs` bits count, and the rest are 0.
+template <int Most>
+struct SizedItem {
+  ap_uint<Most> bits;
+  ap_uint<bits_for(Most / 2)> pairs;
+};
+
+// Packs items of any even width up to Most into words.
+template <int Most, class Tag>
+void pack_sized(hls::stream<SizedItem<Most>>& in, Words& out) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local ap_uint<62> held = 0;
+  static hls_thread_local ap_uint<5> held_pairs = 0;
+
+  const SizedItem<Most> item = in.read();
+  using All = ap_uint<62 + Most>;
+  const All all = All(item.bits) << join(held_pairs, Flag(0)) | All(held);
+  const ap_uint<6> total = held_pairs + item.pairs;
+  if (total[5]) out.write(all);
+  held = total[5] ? All(all >> 64) : all;
+  held_pairs = total;
 }
 
 }  // namespace pqk

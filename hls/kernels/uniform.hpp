@@ -11,6 +11,13 @@ constexpr int kUniformLanes = 4;
 // The length of a run, in groups of four coefficients. At least 1.
 using RunLength = ap_uint<9>;
 
+struct Run {
+  RunLength groups;
+  // The chunk after this run's first was sent for the next run, without waiting for a verdict. It
+  // is dropped if the first falls short.
+  Flag overtaken;
+};
+
 // x mod Q for x below Multiple * Q, by taking off halving multiples of Q.
 template <int Q, int Multiple, int Bits>
 typename Modular<Q>::Coef residue(ap_uint<Bits> x) {
@@ -29,7 +36,7 @@ typename Modular<Q>::Coef residue(ap_uint<Bits> x) {
 // of the same run; 0 says that the run is complete, and the rest of the chunk is dropped. So a run
 // may take any number of chunks. The verdicts depend on the candidates, which must not be secret.
 template <int Q, int Bits, int ChunkItems, class Tag>
-void uniform_sample(hls::stream<RunLength>& runs, hls::stream<ap_uint<kUniformLanes * Bits>>& in,
+void uniform_sample(hls::stream<Run>& runs, hls::stream<ap_uint<kUniformLanes * Bits>>& in,
                     hls::stream<ap_uint<kUniformLanes * Modular<Q>::kBits>>& out,
                     hls::stream<Flag>& verdicts) {
 #pragma HLS pipeline II = 1 style = flp
@@ -38,13 +45,17 @@ void uniform_sample(hls::stream<RunLength>& runs, hls::stream<ap_uint<kUniformLa
 #pragma HLS array_partition variable = held complete
   static hls_thread_local ap_uint<2> held_count = 0;
   static hls_thread_local ap_uint<bits_for(ChunkItems - 1)> position = 0;
-  static hls_thread_local RunLength groups_left = 0;
+  static hls_thread_local Run run = {0, 0};
+  static hls_thread_local Flag dropping = 0;
 
   const ap_uint<kUniformLanes * Bits> item = in.read();
-  if (position == 0 && groups_left == 0) groups_left = runs.read();
+  if (position == 0 && run.groups == 0) run = runs.read();
   const bool chunk_ends = position == ChunkItems - 1;
   position = chunk_ends ? 0 : position.to_int() + 1;
-  if (groups_left == 0) return;
+  if (dropping || run.groups == 0) {
+    if (chunk_ends) dropping = 0;
+    return;
+  }
 
   // Kept candidates take the places after the held ones, wrapping round into the next group.
   ap_uint<Bits> candidates[kUniformLanes];
@@ -69,13 +80,17 @@ void uniform_sample(hls::stream<RunLength>& runs, hls::stream<ap_uint<kUniformLa
     if (complete || !occupied) held[place] = arriving;
   }
 
-  const bool run_ends = complete && groups_left == 1;
+  const bool run_ends = complete && run.groups == 1;
   if (complete) {
     out.write(group);
-    groups_left--;
+    run.groups--;
   }
   held_count = run_ends ? ap_uint<2>(0) : ap_uint<2>(total);
   if (run_ends || chunk_ends) verdicts.write(!run_ends);
+  if (chunk_ends && !run_ends) {
+    dropping = run.overtaken;
+    run.overtaken = 0;
+  }
 }
 
 }  // namespace pqk

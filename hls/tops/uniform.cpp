@@ -1,6 +1,7 @@
 // The uniform sampler alone, for NewHope and for ML-KEM. A chunk is one block of SHAKE128.
 //
 // A word goes before each chunk: the length of the run that it starts, or 0 if it goes on with one.
+// The bit above a length says that the run is overtaken.
 // The answer to a run is its groups, then its verdicts, a word each.
 #include "kernels/uniform.hpp"
 
@@ -16,8 +17,8 @@ struct Uniform {
   static constexpr int kChunkItems = 168 * 8 / Candidates::width;
   static constexpr int kMostChunksInRun = 32;
 
-  static void read_chunks(Words& in, hls::stream<RunLength>& to_sample,
-                          hls::stream<RunLength>& to_answer, hls::stream<Candidates>& candidates) {
+  static void read_chunks(Words& in, hls::stream<Run>& to_sample, hls::stream<RunLength>& to_answer,
+                          hls::stream<Candidates>& candidates) {
 #pragma HLS pipeline II = 1 style = flp
     static hls_thread_local ap_uint<bits_for(kChunkItems)> items_left = 0;
 
@@ -28,7 +29,7 @@ struct Uniform {
       return;
     }
     if (word != 0) {
-      to_sample.write(word);
+      to_sample.write({word, word >> RunLength::width});
       to_answer.write(word);
     }
     items_left = kChunkItems;
@@ -58,7 +59,8 @@ struct Uniform {
 
   static void network(Words& in, Words& out) {
 #pragma HLS dataflow
-    hls_thread_local hls::stream<RunLength, 2> to_sample("to_sample"), to_answer("to_answer");
+    hls_thread_local hls::stream<Run, 2> to_sample("to_sample");
+    hls_thread_local hls::stream<RunLength, 2> to_answer("to_answer");
     hls_thread_local hls::stream<Candidates, 2> candidates("candidates");
     hls_thread_local hls::stream<Group, 2> groups("groups");
     hls_thread_local hls::stream<Flag, kMostChunksInRun> verdicts("verdicts");

@@ -1,4 +1,4 @@
-// Checks Modular<Q>::reduce on every input that its type can hold.
+// Checks Modular<Q>::reduce on every input that it accepts.
 #include <cstdio>
 
 #include "common/modular.hpp"
@@ -8,9 +8,9 @@ namespace {
 template <int Q>
 bool reduces_everything() {
   using Field = pqk::Modular<Q>;
-  constexpr uint32_t kInputs = uint32_t{1} << (2 * Field::kBits);
+  constexpr uint32_t kInputs = uint32_t{2} << (2 * Field::kBits);
   for (uint32_t x = 0; x < kInputs; x++) {
-    if (Field::reduce(x).to_uint() != x % Q) {
+    if (Field::reduce(ap_uint<2 * Field::kBits + 1>(x)).to_uint() != x % Q) {
       std::printf("%d: wrong for %u\n", Q, x);
       return false;
     }

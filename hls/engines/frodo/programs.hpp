@@ -177,7 +177,7 @@ struct Jobs {
   static constexpr int kSizeParams = PQK_FRODO_SIZE_MASK | PQK_FRODO_SALTED;
   static constexpr int beats(int length, int params) { return beats_in(length, params); }
   static constexpr bool variant(unsigned /*params*/) { return false; }
-  static int hash_function(const Order& order) {
+  static int hash_function(const ProgramStep& /*step*/, const Order& order) {
     return size_of(order) == PQK_FRODO_640 ? PQK_SHAKE128 : PQK_SHAKE256;
   }
 

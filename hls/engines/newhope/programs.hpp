@@ -202,7 +202,9 @@ struct Jobs {
     }
   }
   static constexpr bool variant(unsigned params) { return (params & PQK_NEWHOPE_CCA) != 0; }
-  static int hash_function(const Order& /*order*/) { return PQK_SHAKE256; }
+  static int hash_function(const ProgramStep& /*step*/, const Order& /*order*/) {
+    return PQK_SHAKE256;
+  }
 
   static Command command(const Order& order) {
 #pragma HLS inline

@@ -25,29 +25,6 @@ ap_uint<9> words_of_polynomial(const Command& command) {
   return command.half_size ? kWords / 2 : kWords;
 }
 
-// A job's command and seed, taken in over four steps.
-struct Seeded {
-  Command command = {0, 0, 0, 0};
-  Word seed[kSeedWords] = {};
-  ap_uint<3> words_missing = kSeedWords;
-
-  // Returns false, having read nothing, once the seed is whole.
-  template <class Config>
-  bool read_more(hls::stream<Command>& commands, hls::stream<Word>& seeds) {
-#pragma HLS inline
-    if (words_missing == 0) return false;
-    if (words_missing == kSeedWords) command = read_command<Config>(commands);
-    shift_in(seed, seeds.read());
-    words_missing--;
-    return true;
-  }
-
-  ExpandRequest request(const ap_uint<16>& domain, bool fresh, const ap_uint<9>& words) const {
-#pragma HLS inline
-    return {{seed[0], seed[1], seed[2], seed[3]}, domain, fresh, command.trivium, words};
-  }
-};
-
 // The polynomials of noise in a job are numbered by their nonce.
 inline bool is_last_nonce(const ap_uint<2>& nonce, const Command& command) {
 #pragma HLS inline
@@ -58,21 +35,21 @@ template <class Config>
 void request_noise(hls::stream<Command>& commands, hls::stream<Word>& seeds,
                    hls::stream<ExpandRequest>& requests) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Seeded job;
-#pragma HLS array_partition variable = job.seed complete
+  static hls_thread_local Command command = {0, 0, 0, 0};
+  static hls_thread_local SeedBuffer seed;
   static hls_thread_local StreamPosition<Config> stream;
   static hls_thread_local ap_uint<2> nonce = 0;
 
-  if (job.read_more<Config>(commands, seeds)) return;
-  const Command& command = job.command;
+  if (seed.is_empty()) command = read_command<Config>(commands);
+  if (seed.read_more(seeds)) return;
   if (command.trivium) {
-    requests.write(job.request(nonce + 1, true, words_of_polynomial<Config>(command)));
+    requests.write(seed.request(nonce + 1, true, words_of_polynomial<Config>(command), true));
   } else {
-    requests.write(job.request(join(stream.step, ap_uint<8>(nonce)), true, kStreamWords));
+    requests.write(seed.request(join(stream.step, ap_uint<8>(nonce)), true, kStreamWords));
     if (!stream.advance(command.half_size)) return;
   }
   if (is_last_nonce(nonce, command)) {
-    job.words_missing = kSeedWords;
+    seed.clear();
     nonce = 0;
   } else {
     nonce++;
@@ -147,25 +124,26 @@ void noise_source(hls::stream<Command>& request_commands, hls::stream<Command>& 
 // stream's coefficients; with Trivium it is the whole polynomial.
 template <class Config>
 void request_public(hls::stream<Command>& commands, hls::stream<Word>& seeds,
-                    hls::stream<Flag>& verdicts, hls::stream<RunLength>& runs,
+                    hls::stream<Flag>& verdicts, hls::stream<Run>& runs,
                     hls::stream<ExpandRequest>& requests) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Seeded job;
-#pragma HLS array_partition variable = job.seed complete
+  static hls_thread_local Command command = {0, 0, 0, 0};
+  static hls_thread_local SeedBuffer seed;
   static hls_thread_local StreamPosition<Config> stream;
   static hls_thread_local Flag asked = 0;
 
-  if (job.read_more<Config>(commands, seeds)) return;
-  const Command& command = job.command;
+  if (seed.is_empty()) command = read_command<Config>(commands);
+  if (seed.read_more(seeds)) return;
   const bool more = asked && verdicts.read();
   if (asked && !more && (command.trivium || stream.advance(command.half_size))) {
-    job.words_missing = kSeedWords;
+    seed.clear();
     asked = 0;
     return;
   }
   if (!more)
-    runs.write(command.trivium ? words_of_polynomial<Config>(command) : RunLength(kStreamWords));
-  requests.write(job.request(stream.step, !more, kShake128Rate));
+    runs.write(
+        {command.trivium ? words_of_polynomial<Config>(command) : RunLength(kStreamWords), 0});
+  requests.write(seed.request(stream.step, !more, kShake128Rate, command.trivium));
   asked = 1;
 }
 
@@ -177,7 +155,7 @@ void public_source(hls::stream<Command>& commands, hls::stream<Word>& seeds,
   using Quad = ap_uint<kUniformLanes * Field::kBits>;
   hls_thread_local hls::stream<ExpandRequest, 1> public_requests("public_requests");
   hls_thread_local hls::stream<Word, 2> candidates("candidates");
-  hls_thread_local hls::stream<RunLength, 2> runs("runs");
+  hls_thread_local hls::stream<Run, 2> runs("runs");
   hls_thread_local hls::stream<Flag, 1> verdicts("verdicts");
   hls_thread_local hls::stream<Quad, Config::kMaxN / 2> a_quads("a_quads");
 

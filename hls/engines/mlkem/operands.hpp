@@ -1,0 +1,122 @@
+// The polynomials that are not yet in the NTT domain: noise, or the parts of a ciphertext.
+//
+//             to the NTT    to add after the inverse
+//   keygen    s, e
+//   encrypt   y             e1, e2
+//   decrypt   u             v
+#ifndef PYNQKEM_HLS_MLKEM_OPERANDS_HPP
+#define PYNQKEM_HLS_MLKEM_OPERANDS_HPP
+
+#include "engines/mlkem/config.hpp"
+#include "kernels/binomial.hpp"
+#include "kernels/compress.hpp"
+#include "kernels/expander.hpp"
+#include "kernels/gearbox.hpp"
+
+namespace pqk {
+namespace mlkem {
+
+// A polynomial takes 8 eta words of SHAKE256(seed || nonce), which is two blocks for eta = 3.
+template <class Tag>
+void request_noise(hls::stream<Command>& commands, Words& seeds,
+                   hls::stream<ExpandRequest>& requests) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local Command command = {0, 0, 0};
+  static hls_thread_local SeedBuffer seed;
+  static hls_thread_local Count nonce = 0;
+  static hls_thread_local Flag second_block = 0;
+
+  if (seed.is_empty()) {
+    command = commands.read();
+    nonce = 0;
+  }
+  if (seed.read_more(seeds)) return;
+  const bool two_blocks = command.has_eta_3(nonce);
+  const int words = !two_blocks ? 16 : (second_block ? 24 - kShake256Rate : kShake256Rate);
+  requests.write(seed.request(nonce, !second_block, words));
+  second_block = two_blocks && !second_block;
+  if (second_block) return;
+  if (nonce == command.last_nonce()) seed.clear();
+  nonce++;
+}
+
+// The field number `lane` of `bits` bits, for the widths that a ciphertext has. Higher bits are
+// junk.
+inline ap_uint<kMostCompressedBits> field_of(
+    const ap_uint<kQuadCoefs * kMostCompressedBits>& fields, int lane, const Command& command,
+    bool is_u) {
+#pragma HLS inline
+  if (is_u) return command.size[1] ? fields >> (11 * lane) : fields >> (10 * lane);
+  return command.size[1] ? fields >> (5 * lane) : fields >> (4 * lane);
+}
+
+template <class Tag>
+void read_operands(hls::stream<Command>& commands, Words& random, Words& ciphertext,
+                   hls::stream<Quad>& to_transform, hls::stream<Quad>& to_add) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local Cursor<QuadNumber::width> at;
+  // A quad's bits are a whole number of nibbles: as many as each coefficient has bits.
+  static hls_thread_local Unpacker<64, kQuadCoefs * kMostCompressedBits, kQuadCoefs> unpacker;
+
+  if (at.starts_job(commands)) return;
+  const Command& command = at.command;
+  const bool transformed = at.polynomial < command.transformed_noise();
+  const bool eta_3 = command.has_eta_3(at.polynomial);
+  const Width compressed_bits = transformed ? command.u_bits() : command.v_bits();
+  const Width bits = command.decrypt ? compressed_bits : Width(eta_3 ? 6 : 4);
+
+  Word word = 0;
+  if (unpacker.needs_item(bits)) word = command.decrypt ? ciphertext.read() : random.read();
+  const auto fields = unpacker.next(word, bits);
+  Coef coefs[kQuadCoefs];
+  for (int i = 0; i < kQuadCoefs; i++) {
+    const ap_int<3> noise =
+        eta_3 ? Binomial<3>::sample(fields >> (6 * i)) : Binomial<2>::sample(fields >> (4 * i));
+    const auto field = field_of(fields, i, command, transformed);
+    coefs[i] = command.decrypt ? decompress<kQ, kMostCompressedBits>(field, compressed_bits)
+                               : Field::lift(noise);
+  }
+  if (transformed) {
+    to_transform.write(quad_of(coefs));
+  } else {
+    to_add.write(quad_of(coefs));
+  }
+  at.advance(command.decrypt ? command.rank() : command.last_nonce());
+}
+
+// Half a quad a step.
+class QuadSplitter {
+  Quad quad_ = 0;
+  Flag second_ = 0;
+
+ public:
+  Pair<Ring> read(hls::stream<Quad>& quads) {
+#pragma HLS inline
+    if (!second_) quad_ = quads.read();
+    const Quad half = second_ ? Quad(quad_ >> (2 * Field::kBits)) : quad_;
+    second_++;
+    return {{coef_of(half, 0), coef_of(half, 1)}, 0};
+  }
+};
+
+template <class Tag>
+void split_quads(hls::stream<Quad>& quads, hls::stream<Pair<Ring>>& pairs) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local QuadSplitter splitter;
+  pairs.write(splitter.read(quads));
+}
+
+template <class Tag>
+void join_pairs(hls::stream<Pair<Ring>>& pairs, hls::stream<Quad>& quads) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local Packer<Quad::width / 2, Quad::width> packer;
+  const Pair<Ring> pair = pairs.read();
+  const bool complete = packer.completes_item();
+  const Quad quad = packer.add(join(pair.coef[1], pair.coef[0]));
+  if (complete) quads.write(quad);
+}
+
+}  // namespace mlkem
+}  // namespace pqk
+
+#endif

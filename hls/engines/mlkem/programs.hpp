@@ -1,0 +1,197 @@
+// ML-KEM's jobs in common/job_format.h, as programs. A kind's variant is Kyber's form of it.
+#ifndef PYNQKEM_HLS_MLKEM_PROGRAMS_HPP
+#define PYNQKEM_HLS_MLKEM_PROGRAMS_HPP
+
+#include "engines/mlkem/config.hpp"
+#include "engines/program.hpp"
+
+namespace pqk {
+namespace mlkem {
+
+enum OwnSource : uint8_t { kFromResults = kOwnSources };
+
+enum OwnSink : uint16_t {
+  kToNoiseSeed = kOwnSinks,
+  kToMatrixSeed = kOwnSinks << 1,
+  kToMessage = kOwnSinks << 2,
+  kToKey = kOwnSinks << 3,
+  kToCiphertext = kOwnSinks << 4
+};
+
+enum OwnLength : uint8_t {
+  kBytes32 = kOwnLengths,
+  kBytes33,
+  kBytes64,
+  kVector,
+  kPublicKey,
+  kCiphertext,
+  kRejection  // z || c
+};
+
+// The beats in a length, for jobs with these params.
+constexpr int beats_in(int length, int params) {
+  const int rank = 2 + (params & PQK_MLKEM_SIZE_MASK);
+  const int vector = 4 * Field::kBits * rank;
+  const int ciphertext = rank == kLargestRank ? 4 * (11 * rank + 5) : 4 * (10 * rank + 4);
+  switch (length) {
+    case kBytes32:
+      return 4;
+    case kBytes33:
+      return 5;
+    case kBytes64:
+      return 8;
+    case kVector:
+      return vector;
+    case kPublicKey:
+      return vector + 4;
+    case kCiphertext:
+      return ciphertext;
+    default:
+      return ciphertext + 4;
+  }
+}
+
+// A step that opens one of the hashes of section 4.1.
+constexpr ProgramStep with_h(const ProgramStep& step, OwnLength message) {
+  return step.opening_hash(message, kBytes32).with_function(PQK_SHA3_256);
+}
+constexpr ProgramStep with_j(const ProgramStep& step, OwnLength message) {
+  return step.opening_hash(message, kBytes32).with_function(PQK_SHAKE256);
+}
+constexpr ProgramStep with_g(const ProgramStep& step, OwnLength message, bool extra_byte = false) {
+  return step.opening_hash(message, kBytes64).with_function(PQK_SHA3_512, extra_byte);
+}
+
+// A digest is collected as late as possible, so that the hash runs while other words move.
+struct Programs : ProgramTable {
+  constexpr Programs() {
+    add_hash_program();
+    decrypt();
+    for (int kyber = 0; kyber < 2; kyber++) {
+      keygen(kyber != 0);
+      encrypt(kyber != 0);
+      encaps(kyber != 0);
+      decaps(kyber != 0);
+    }
+  }
+
+ private:
+  constexpr void begin_for(int kind, bool kyber) { kyber ? begin_variant(kind) : begin(kind); }
+
+  constexpr void take_and_hash_public_key() {
+    add(with_h(early(kVector, kFromInput, kToKey | kToHash), kPublicKey));
+    add(early(kBytes32, kFromInput, kToMatrixSeed | kToHash));
+  }
+
+  constexpr void decrypt() {
+    begin(PQK_KIND_DECRYPT);
+    add(early(kCiphertext, kFromInput, kToCiphertext));
+    add(early(kVector, kFromInput, kToKey));
+    add(late(kBytes32, kFromResults, kToOutput));
+    end();
+  }
+
+  // The note holds rho.
+  constexpr void keygen(bool kyber) {
+    begin_for(PQK_KIND_KEYGEN, kyber);
+    add(with_g(early(kyber ? kBytes32 : kBytes33, kFromInput, kToHash), kBytes32, !kyber));
+    add(early(kBytes32, kFromDigest, kToMatrixSeed | kToNote));
+    add(early(kBytes32, kFromDigest, kToNoiseSeed));
+    add(late(kVector, kFromResults, kToOutput));
+    add(with_h(late(kVector, kFromResults, kToOutput | kToHash), kPublicKey));
+    add(late(kBytes32, kFromNote, kToOutput | kToHash));
+    add(late(kBytes32, kFromDigest, kToOutput));
+    end();
+  }
+
+  // The note holds H(pk), with which the ARM checks an ML-KEM secret key (section 7.3).
+  constexpr void encrypt(bool kyber) {
+    begin_for(PQK_KIND_ENCRYPT, kyber);
+    add(early(kBytes32, kFromInput, kToNoiseSeed));
+    add(early(kBytes32, kFromInput, kToMessage));
+    if (kyber) {
+      add(early(kVector, kFromInput, kToKey));
+      add(early(kBytes32, kFromInput, kToMatrixSeed));
+      add(late(kCiphertext, kFromResults, kToOutput));
+    } else {
+      take_and_hash_public_key();
+      add(late(kCiphertext, kFromResults, kToOutput));
+      add(early(kBytes32, kFromDigest, kToNote));
+      add(late(kBytes32, kFromNote, kToOutput));
+    }
+    end();
+  }
+
+  // Note 0 holds K, and for ML-KEM note 1 holds m.
+  constexpr void encaps(bool kyber) {
+    begin_for(PQK_KIND_ENCAPS, kyber);
+    add(kyber ? with_h(early(kBytes32, kFromInput, kToHash), kBytes32)
+              : early(kBytes32, kFromInput, kToNote).using_note(1));
+    take_and_hash_public_key();
+    const uint8_t m = kyber ? kFromDigest : kFromNote;
+    add(with_g(early(kBytes32, m, kToMessage | kToHash).using_note(1), kBytes64));
+    add(early(kBytes32, kFromDigest, kToHash));
+    add(early(kBytes32, kFromDigest, kToNote));
+    add(early(kBytes32, kFromDigest, kToNoiseSeed));
+    if (kyber) {
+      add(with_h(late(kCiphertext, kFromResults, kToOutput | kToHash), kCiphertext));
+      add(with_j(late(kBytes32, kFromNote, kToHash), kBytes64));
+      add(late(kBytes32, kFromDigest, kToHash));
+      add(late(kBytes32, kFromDigest, kToOutput));
+    } else {
+      add(late(kCiphertext, kFromResults, kToOutput));
+      add(late(kBytes32, kFromNote, kToOutput));
+    }
+    end();
+  }
+
+  // Note 0 holds H(pk), and note 1 holds the hash of the ciphertext.
+  constexpr void decaps(bool kyber) {
+    begin_for(PQK_KIND_DECAPS, kyber);
+    add(with_g(late(kBytes32, kFromResults, kToOutput | kToHash), kBytes64));
+    add(late(kBytes32, kFromNote, kToHash));
+    const ProgramStep ciphertext = early(kCiphertext, kFromInput, kToCiphertext | kToHash);
+    if (!kyber) add(with_j(early(kBytes32, kFromInput, kToHash), kRejection));
+    add(kyber ? with_h(ciphertext, kCiphertext) : ciphertext);
+    add(early(kVector, kFromInput, kToKey));
+    add(early(kBytes32, kFromInput, kToNote));
+    add(late(kBytes64, kFromDigest, kToOutput));
+    add(early(kBytes32, kFromDigest, kToNote).using_note(1));
+    add(late(kBytes32, kFromNote, kToOutput).using_note(1));
+    end();
+  }
+};
+
+// What the parser and the scheduler need to know.
+struct Jobs {
+  using Command = mlkem::Command;
+  using Programs = mlkem::Programs;
+  static constexpr int kFamily = PQK_FAMILY_MLKEM;
+  static constexpr bool kHashes = true;
+  static constexpr int kNoteBeats = 4;
+  static constexpr int kLag = 5;  // six jobs in flight cover the pipeline's latency
+  static constexpr int kSizeParams = PQK_MLKEM_SIZE_MASK | PQK_MLKEM_KYBER;
+
+  static bool has(const Order& order) {
+#pragma HLS inline
+    return order.kind >= PQK_KIND_KEYGEN && order.kind <= PQK_KIND_DECAPS &&
+           order.params <= int{kSizeParams} &&
+           (order.params & PQK_MLKEM_SIZE_MASK) <= PQK_MLKEM_1024;
+  }
+  static constexpr int beats(int length, int params) { return beats_in(length, params); }
+  static constexpr bool variant(unsigned params) { return (params & PQK_MLKEM_KYBER) != 0; }
+  static int hash_function(const ProgramStep& step, const Order& /*order*/) {
+    return step.function;
+  }
+
+  static Command command(const Order& order) {
+#pragma HLS inline
+    return {order.kind == PQK_KIND_KEYGEN,
+            order.kind == PQK_KIND_DECRYPT || order.kind == PQK_KIND_DECAPS, order.params};
+  }
+};
+
+}  // namespace mlkem
+}  // namespace pqk
+
+#endif
