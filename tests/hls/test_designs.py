@@ -58,4 +58,4 @@ def test_reduce_is_right_for_every_input(tmp_path):
     flags = ["-std=c++14", "-O2", f"-I{overlays.HLS}", f"-I{INCLUDE}"]
     subprocess.run([*tools.compiler(), *flags, source, "-o", program], check=True)
     done = subprocess.run([program], capture_output=True, text=True, check=False)
-    assert (done.returncode, done.stdout) == (0, f"12289: {2**28} right\n3329: {2**24} right\n")
+    assert (done.returncode, done.stdout) == (0, f"12289: {2**29} right\n3329: {2**25} right\n")
