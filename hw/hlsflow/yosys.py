@@ -1,29 +1,50 @@
-"""Area and logic delay on a 7-series part, as Yosys estimates them. Nothing is placed or routed."""
+"""Area and logic delay on a 7-series part, as Yosys estimates them. Nothing is placed or routed.
+
+`synth_xilinx` maps each module alone, but its time grows with the square of their number. So the
+modules are mapped in groups, side by side and each cached, and then joined for the figures.
+"""
 
 import hashlib
 import json
+import os
 import re
 import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from . import cache, tools
-from .design import Design, Progress
+from .design import RTL, Design, Progress
 from .errors import FlowError
 from .verilog import build_verilog
 
-# Reading the cell library again gives `sta` the delays of flip-flops, carry chains and RAM.
-_SCRIPT = """
-read_verilog design.v
-synth_xilinx -family xc7 -top {top} -noiopad -noclkbuf
+_GROUP_BYTES = 60_000  # of Verilog. A module of half as much is a group of its own.
+_MODULE = re.compile(r"^module \\?(\w+).*?^endmodule", re.MULTILINE | re.DOTALL)
+
+_CELLS = "read_verilog -lib -specify +/xilinx/cells_sim.v"
+_MAP = f"""
+read_verilog group.v
+{_CELLS}
+read_verilog -lib +/xilinx/cells_xtra.v
+hierarchy -check {{top}}
+synth_xilinx -family xc7 -noiopad -noclkbuf -run prepare:check
+select *
+write_rtlil -selected netlist.il
+"""
+# The cell library gives `sta` the delays of flip-flops, carry chains and RAM.
+_REPORT = f"""
+{_CELLS}
+read_verilog -lib +/xilinx/cells_xtra.v
+hierarchy -check -top {{top}}
 tee -q -o modules.json stat -json -tech xilinx
 flatten
 tee -q -o whole.json stat -json -tech xilinx
 design -stash mapped
-design -copy-from mapped {top}
-read_verilog -lib -specify +/xilinx/cells_sim.v
-hierarchy -top {top}
+design -copy-from mapped {{top}}
+{_CELLS}
+hierarchy -top {{top}}
 tee -q -o timing.txt sta
 """
 _RUNNER = """
@@ -64,20 +85,66 @@ class Synthesis:
 def synthesise(design: Design, *, progress: Progress | None = None) -> Synthesis:
     tools.require(tools.synth_obstacle())
     verilog = build_verilog(design, progress=progress).read_bytes()
-    script = _SCRIPT.format(top=design.top)
     versions = tools.package_versions("ziglang", "xls-python", "pyosys")
 
     def build(folder: Path) -> None:
-        if progress:
-            progress(f"Synthesising {design.top} with Yosys")
-        (folder / "design.v").write_bytes(verilog)
-        # Yosys ends its process on an error, and keeps global state.
-        log = tools.run([sys.executable, "-c", _RUNNER, script], cwd=folder)
-        (folder / "abc.txt").write_text("\n".join(re.findall(r"Del = *(\d+)", log)))
+        groups, mapped = list(_groups(verilog.decode(), design.top)), []
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            results = pool.map(lambda group: _map(*group), groups)
+            for number in range(len(groups)):
+                if progress:
+                    progress(f"Synthesising {design.top} with Yosys: {number + 1} of {len(groups)}")
+                mapped.append(next(results))
+        netlist = "".join((group / "netlist.il").read_text() for group in mapped)
+        (folder / "abc.txt").write_text(" ".join((g / "abc.txt").read_text() for g in mapped))
+        (folder / "netlist.il").write_text(netlist)
+        _yosys("read_rtlil netlist.il" + _REPORT.format(top=design.top), folder)
+        (folder / "netlist.il").unlink()
 
-    folder = cache.entry("yosys", [verilog, script, versions["pyosys"]], build)
+    key: list[bytes | str] = [verilog, _MAP, _REPORT, str(_GROUP_BYTES), versions["pyosys"]]
+    folder = cache.entry("yosys", key, build)
     whole = json.loads((folder / "whole.json").read_text())["design"]
     return Synthesis(_area(whole), _delay_ns(folder), hashlib.sha256(verilog).hexdigest(), versions)
+
+
+def _yosys(script: str, folder: Path) -> str:
+    """Yosys ends its process on an error, and keeps global state."""
+    return tools.run([sys.executable, "-c", _RUNNER, script], cwd=folder)
+
+
+def _groups(verilog: str, top: str) -> Iterator[tuple[str, str]]:
+    """The Verilog of each group, largest first, and the option that names its top level."""
+    modules = {found[1]: found[0] for found in _MODULE.finditer(verilog)}
+    # The FIFOs and RAMs get their parameters from the top level, so they go with it.
+    frame = [top, *sorted(file.stem for file in RTL.glob("*.v"))]
+
+    def text_of(names: list[str]) -> str:
+        own = "\n".join(modules[name] for name in names)
+        used = sorted(set(re.findall(r"^  (\w+) ", own, re.MULTILINE)) & set(modules) - set(names))
+        stubs = (f"(* blackbox *) {modules[name].partition(');')[0]});\nendmodule" for name in used)
+        return "\n".join([own, *stubs])
+
+    group: list[str] = []
+    for name in sorted(set(modules) - set(frame), key=lambda name: (-len(modules[name]), name)):
+        group.append(name)
+        size = sum(len(modules[member]) for member in group)
+        if size >= _GROUP_BYTES or 2 * len(modules[name]) >= _GROUP_BYTES:
+            yield text_of(group), ""
+            group = []
+    if group:
+        yield text_of(group), ""
+    yield text_of(frame), f"-top {top}"
+
+
+def _map(verilog: str, top_option: str) -> Path:
+    script = _MAP.format(top=top_option)
+
+    def build(folder: Path) -> None:
+        (folder / "group.v").write_text(verilog)
+        log = _yosys(script, folder)
+        (folder / "abc.txt").write_text(" ".join(re.findall(r"Del = *(\d+)", log)))
+
+    return cache.entry("netlist", [verilog, script, str(tools.package_versions("pyosys"))], build)
 
 
 def _area(statistics: dict[str, Any]) -> Area:
