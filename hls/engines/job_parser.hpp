@@ -53,70 +53,99 @@ struct Transfer {
 // cut short is filled up with zeros, so that nothing behind the parser ever sees a malformed one.
 // After the last job come an end order and the trailer.
 template <class Engine>
-void parse_jobs(hls::stream<Beat>& in, hls::stream<Order>& orders, hls::stream<Word>& input,
-                hls::stream<Word>& receipts) {
-#pragma HLS pipeline II = 1 style = flp
-  enum Phase : uint8_t { kHead, kShape, kTag, kInput, kDrain, kEnd };
-  static hls_thread_local ap_uint<3> phase = kHead, status = PQK_JOB_OK;
-  static hls_thread_local Transfer<Engine> transfer;
-  static hls_thread_local ap_uint<16> started = 0;
-  static hls_thread_local BeatCount beats_left = 0;
-  static hls_thread_local Flag seen_last = 0;
-
-  const bool wanted = phase != kEnd && !(phase == kTag && started == transfer.jobs);
-  const bool got = wanted && !seen_last;
-  Word data = 0;
-  if (got) {
-    const Beat beat = in.read();
-    data = beat.data;
-    seen_last = beat.last;
-  }
-  if (status == PQK_JOB_OK && phase != kDrain) {
-    if (wanted && !got) status = PQK_JOB_TOO_SHORT;
-    if (!wanted && !seen_last) status = PQK_JOB_TOO_LONG;
-  }
-
-  switch (phase.to_uint()) {
-    case kHead:
-      status = transfer.read_head(data);
-      phase = kShape;
-      break;
-    case kShape:
-      if (!transfer.read_shape(data) && status == PQK_JOB_OK) status = PQK_JOB_UNSUPPORTED;
-      phase = status == PQK_JOB_OK ? kTag : kDrain;
-      break;
-    case kTag:
-      if (got && data == marked_beat(PQK_MARK_TAG, transfer.sequence, started)) {
-        orders.write(transfer.order);
-        receipts.write(marked_beat(PQK_MARK_RECEIPT, transfer.sequence, started));
-        started++;
-        beats_left = transfer.job_beats;
-        if (beats_left != 0) phase = kInput;
-      } else {
-        if (got) status = PQK_JOB_BAD_TAG;
-        phase = kDrain;
-      }
-      break;
-    case kInput:
-      input.write(data);
-      if (beats_left == 1) phase = kTag;
-      beats_left--;
-      break;
-    case kDrain:
-      if (seen_last) phase = kEnd;
-      break;
-    default: {
-      Order end = transfer.order;
-      end.is_end = 1;
-      orders.write(end);
-      receipts.write(marked_beat(PQK_MARK_TRAILER, transfer.sequence, started) |
-                     Word(status) << PQK_STATUS_AT |
-                     Word(Engine::kFamily) << PQK_TRAILER_FAMILY_AT);
-      started = 0;
-      seen_last = 0;
-      phase = kHead;
+class JobParser {
+ public:
+  void step(hls::stream<Beat>& in, hls::stream<Order>& orders, Words& input, Words& receipts) {
+#pragma HLS inline
+    Word data = 0;
+    const bool got = take_beat(in, data);
+    switch (phase_.to_uint()) {
+      case kHead:
+        status_ = transfer_.read_head(data);
+        phase_ = kShape;
+        break;
+      case kShape:
+        if (!transfer_.read_shape(data)) fail(PQK_JOB_UNSUPPORTED);
+        phase_ = status_ == PQK_JOB_OK ? kTag : kDrain;
+        break;
+      case kTag:
+        start_job(got, data, orders, receipts);
+        break;
+      case kInput:
+        input.write(data);
+        if (beats_left_ == 1) phase_ = kTag;
+        beats_left_--;
+        break;
+      case kDrain:
+        if (seen_last_) phase_ = kEnd;
+        break;
+      default:
+        end_transfer(orders, receipts);
     }
   }
+
+ private:
+  enum Phase : uint8_t { kHead, kShape, kTag, kInput, kDrain, kEnd };
+
+  // The first fault is the one reported.
+  void fail(pqk_job_status status) {
+#pragma HLS inline
+    if (status_ == PQK_JOB_OK) status_ = status;
+  }
+
+  // Reads a beat if one is due and the packet has not ended, and checks where TLAST falls.
+  bool take_beat(hls::stream<Beat>& in, Word& data) {
+#pragma HLS inline
+    const bool complete = phase_ == kTag && started_ == transfer_.jobs;
+    const bool due = phase_ != kEnd && !complete;
+    if (complete && !seen_last_) fail(PQK_JOB_TOO_LONG);
+    if (due && seen_last_ && phase_ != kDrain) fail(PQK_JOB_TOO_SHORT);
+    if (!due || seen_last_) return false;
+    const Beat beat = in.read();
+    data = beat.data;
+    seen_last_ = beat.last;
+    return true;
+  }
+
+  void start_job(bool got, const Word& tag, hls::stream<Order>& orders, Words& receipts) {
+#pragma HLS inline
+    const bool expected = got && tag == marked_beat(PQK_MARK_TAG, transfer_.sequence, started_);
+    if (!expected) {
+      if (got) fail(PQK_JOB_BAD_TAG);
+      phase_ = kDrain;
+      return;
+    }
+    orders.write(transfer_.order);
+    receipts.write(marked_beat(PQK_MARK_RECEIPT, transfer_.sequence, started_));
+    started_++;
+    beats_left_ = transfer_.job_beats;
+    if (beats_left_ != 0) phase_ = kInput;
+  }
+
+  void end_transfer(hls::stream<Order>& orders, Words& receipts) {
+#pragma HLS inline
+    Order end = transfer_.order;
+    end.is_end = 1;
+    orders.write(end);
+    receipts.write(marked_beat(PQK_MARK_TRAILER, transfer_.sequence, started_) |
+                   Word(status_) << PQK_STATUS_AT | Word(Engine::kFamily) << PQK_TRAILER_FAMILY_AT);
+    started_ = 0;
+    seen_last_ = 0;
+    phase_ = kHead;
+  }
+
+  ap_uint<3> phase_ = kHead, status_ = PQK_JOB_OK;
+  Transfer<Engine> transfer_;
+  ap_uint<16> started_ = 0;
+  BeatCount beats_left_ = 0;
+  Flag seen_last_ = 0;
+};
+
+template <class Engine>
+void parse_jobs(hls::stream<Beat>& in, hls::stream<Order>& orders, Words& input, Words& receipts) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local JobParser<Engine> parser;
+  parser.step(in, orders, input, receipts);
 }
 
 }  // namespace pqk

@@ -58,6 +58,68 @@ inline Quad quad_of(const Entry (&entries)[kQuad]) {
   return join(join(entries[3], entries[2]), join(entries[1], entries[0]));
 }
 
+// Column `lane` of a tile, in each of the four columns.
+inline Tile spread_column(const Tile& tile, const ap_uint<2>& lane) {
+#pragma HLS inline
+  Tile spread;
+  for (int k = 0; k < kSecretRows; k++) {
+    const Entry entry = entry_of(tile.rows[k], lane);
+    spread.rows[k] = quad_of({entry, entry, entry, entry});
+  }
+  return spread;
+}
+
+// The 32 products s[k][lane] m[lane], added both to sums[k][lane] and to partial[k].
+inline void multiply_tile(const Tile& s, const Quad& m, Tile& sums, PartialRow& partial) {
+#pragma HLS inline
+  for (int k = 0; k < kSecretRows; k++) {
+    Entry totals[kQuad];
+    for (int lane = 0; lane < kQuad; lane++) {
+      const Entry product = entry_of(m, lane) * entry_of(s.rows[k], lane);
+      partial.sums[k] += product;
+      totals[lane] = entry_of(sums.rows[k], lane) + product;
+    }
+    sums.rows[k] = quad_of(totals);
+  }
+}
+
+// Each row of a stored tile is a RAM of its own, so one is written without reading the others.
+inline void store_row(Tile& tile, unsigned row, const Quad& quad) {
+#pragma HLS inline
+  for (unsigned k = 0; k < kSecretRows; k++) {
+    if (k == row) tile.rows[k] = quad;
+  }
+}
+
+// Where the array is in an order. Quad c of a row belongs to tile c mod Tiles.
+template <unsigned Tiles>
+struct MatmulStep {
+  MatmulOrder order = {0, 0, 0, 0, 0};
+  Dimension row = 0;
+  QuadCount column = 0;
+
+  bool is(MatmulOperation operation) const { return order.operation == operation; }
+  unsigned own_tile() const { return column.to_uint() % Tiles; }
+  bool uses_tile(unsigned tile) const { return order.wide || tile == own_tile(); }
+  bool reads_secret() const { return is(kTimesSecret) || is(kSecretTimes); }
+  bool reads_sums() const { return is(kReadProducts) || (is(kSecretTimes) && row != 0); }
+  // For S M, row i of M meets column i of S in every multiplier.
+  unsigned secret_quad() const {
+    return is(kSecretTimes) ? row.to_uint() / kQuad : column.to_uint();
+  }
+  unsigned sum_quad() const { return column.to_uint() + (order.spare ? kSpareQuad : 0); }
+
+  // Returns whether that ended a row.
+  bool advance() {
+#pragma HLS inline
+    column += order.wide ? Tiles : 1;
+    if (column != order.quads) return false;
+    column = 0;
+    row++;
+    return true;
+  }
+};
+
 template <int Lanes, class Tag>
 void multiply_accumulate(hls::stream<MatmulOrder>& orders, hls::stream<Quad>& quads,
                          hls::stream<Vector<Lanes>>& vectors, hls::stream<PartialRow>& partials,
@@ -65,8 +127,8 @@ void multiply_accumulate(hls::stream<MatmulOrder>& orders, hls::stream<Quad>& qu
 #pragma HLS pipeline II = 1 style = flp
   static_assert(Lanes == 8 || Lanes == 16, "a row is whole vectors, and the tiles are two or four");
   constexpr int kTiles = Lanes / kQuad;
-  // Quad c of a row is in tile c mod kTiles. An order's first step touches no RAM, and a row of S M
-  // takes two steps, so nothing is read in the step after it is written.
+  // An order's first step touches no RAM, and a row of S M takes two steps, so nothing is read in
+  // the step after it is written.
   static hls_thread_local Tile secret[kTiles][kSpareQuad / kTiles];
   static hls_thread_local Tile accumulators[kTiles][kAccumulatorQuads / kTiles];
 #pragma HLS array_partition variable = secret complete dim = 1
@@ -77,65 +139,43 @@ void multiply_accumulate(hls::stream<MatmulOrder>& orders, hls::stream<Quad>& qu
 #pragma HLS dependence variable = secret type = inter direction = RAW distance = 2 dependent = true
 #pragma HLS dependence variable = accumulators type = inter direction = RAW distance = \
     2 dependent = true
-  static hls_thread_local MatmulOrder order = {0, 0, 0, 0, 0};
-  static hls_thread_local Dimension row = 0;
-  static hls_thread_local QuadCount column = 0;
+  static hls_thread_local MatmulStep<kTiles> step;
 
-  if (row == order.rows) {
-    order = orders.read();
-    row = 0;
+  if (step.row == step.order.rows) {
+    step.order = orders.read();
+    step.row = 0;
     return;
   }
-  const bool loads = order.operation == kLoad, unloads = order.operation == kReadProducts;
-  const bool dots = order.operation == kTimesSecret, accumulates = order.operation == kSecretTimes;
   Vector<Lanes> vector = 0;
   Quad quad = 0;
-  if (order.wide) {
+  if (step.order.wide) {
     vector = vectors.read();
-  } else if (!unloads) {
+  } else if (!step.is(kReadProducts)) {
     quad = quads.read();
   }
 
-  // For S M, row i of M meets column i of S in every multiplier.
-  const unsigned secret_quad = accumulates ? row.to_uint() / kQuad : column.to_uint();
-  const unsigned secret_at = secret_quad / kTiles;
-  const unsigned sum_at = (column.to_uint() + (order.spare ? kSpareQuad : 0)) / kTiles;
-  const unsigned own_tile = column.to_uint() % kTiles, own_row = row.to_uint() % kSecretRows;
+  const unsigned secret_at = step.secret_quad() / kTiles, sum_at = step.sum_quad() / kTiles;
+  const unsigned own_row = step.row.to_uint() % kSecretRows;
   Tile s[kTiles] = {}, sums[kTiles] = {};
 #pragma HLS array_partition variable = s complete
 #pragma HLS array_partition variable = sums complete
   for (unsigned t = 0; t < kTiles; t++) {
-    const bool active = order.wide || t == own_tile;
-    if (dots || accumulates) s[t] = secret[t][secret_at];
-    if (active && (unloads || (accumulates && row != 0))) sums[t] = accumulators[t][sum_at];
+    if (step.reads_secret()) s[t] = secret[t][secret_at];
+    if (step.reads_sums() && step.uses_tile(t)) sums[t] = accumulators[t][sum_at];
   }
-  if (unloads) products.write(sums[own_tile].rows[own_row]);
+  if (step.is(kReadProducts)) products.write(sums[step.own_tile()].rows[own_row]);
 
+  const Tile column = spread_column(s[step.secret_quad() % kTiles], step.row);
   PartialRow partial = {};
   for (unsigned t = 0; t < kTiles; t++) {
-    const Quad m = bits_at<64>(vector, 64 * t) | (t == own_tile ? quad : Quad(0));
-    for (unsigned k = 0; k < kSecretRows; k++) {
-      const Entry shared = entry_of(s[secret_quad % kTiles].rows[k], row);
-      Entry totals[kQuad];
-      for (int lane = 0; lane < kQuad; lane++) {
-        const Entry factor = accumulates ? shared : entry_of(s[t].rows[k], lane);
-        const Entry product = entry_of(m, lane) * factor;
-        partial.sums[k] += product;
-        totals[lane] = entry_of(sums[t].rows[k], lane) + product;
-      }
-      sums[t].rows[k] = quad_of(totals);
-      if (loads && t == own_tile && k == own_row) secret[t][secret_at].rows[k] = quad;
-    }
-    if (accumulates && (order.wide || t == own_tile)) accumulators[t][sum_at] = sums[t];
+    const Quad m = bits_at<64>(vector, 64 * t) | (t == step.own_tile() ? quad : Quad(0));
+    multiply_tile(step.is(kSecretTimes) ? column : s[t], m, sums[t], partial);
+    if (!step.uses_tile(t)) continue;
+    if (step.is(kLoad)) store_row(secret[t][secret_at], own_row, quad);
+    if (step.is(kSecretTimes)) accumulators[t][sum_at] = sums[t];
   }
-
-  column += order.wide ? kTiles : 1;
-  partial.ends_row = column == order.quads;
-  if (dots) partials.write(partial);
-  if (partial.ends_row) {
-    column = 0;
-    row++;
-  }
+  partial.ends_row = step.advance();
+  if (step.is(kTimesSecret)) partials.write(partial);
 }
 
 // Apart from the array, so that the running sum is one adder and not the end of a tree.

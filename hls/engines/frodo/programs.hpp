@@ -10,12 +10,10 @@ namespace frodo {
 
 enum OwnSource : uint8_t { kFromResults = kOwnSources, kFromPlain };
 
-enum OwnSink : uint16_t {
-  kToMatrixSeed = kOwnSinks,
-  kToNoise = kOwnSinks << 1,
-  kToPacked = kOwnSinks << 2,
-  kToMessage = kOwnSinks << 3
-};
+constexpr uint16_t kToMatrixSeed = kOwnSinks;
+constexpr uint16_t kToNoise = kOwnSinks << 1;
+constexpr uint16_t kToPacked = kOwnSinks << 2;
+constexpr uint16_t kToMessage = kOwnSinks << 3;
 
 enum OwnLength : uint8_t {
   kSeedA = kOwnLengths,  // also z

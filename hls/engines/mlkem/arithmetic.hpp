@@ -8,6 +8,19 @@
 namespace pqk {
 namespace mlkem {
 
+// Quad number `quad` of a b + c.
+inline Quad multiply_add(const Quad& a, const Quad& b, const QuadNumber& quad, const Quad& c) {
+#pragma HLS inline
+  Coef f[kQuadCoefs], g[kQuadCoefs], totals[kQuadCoefs];
+  for (int i = 0; i < kQuadCoefs; i++) {
+    f[i] = coef_of(a, i);
+    g[i] = coef_of(b, i);
+  }
+  base_multiply(f, g, quad, totals);
+  for (int i = 0; i < kQuadCoefs; i++) totals[i] = Field::add(coef_of(c, i), totals[i]);
+  return quad_of(totals);
+}
+
 // Multiplies rows by a vector, four coefficients a step. The vector is the first polynomials of
 // `transformed`, and is kept as the first row goes by. `key` may hold values of q or more.
 //
@@ -47,16 +60,10 @@ void multiply_rows(hls::stream<Command>& commands, hls::stream<Quad>& transforme
   }
   if (!first_column && !copies) sum = sums[at.step.to_uint()];
 
-  Coef f[kQuadCoefs], g[kQuadCoefs], totals[kQuadCoefs];
-  for (int i = 0; i < kQuadCoefs; i++) {
-    f[i] = coef_of(factor, i);
-    g[i] = coef_of(element, i);
-  }
-  base_multiply(f, g, at.step, totals);
-  for (int i = 0; i < kQuadCoefs; i++) totals[i] = Field::add(coef_of(sum, i), totals[i]);
-  sums[at.step.to_uint()] = quad_of(totals);
-  if (command.keygen && (copies || last_column)) key_parts.write(quad_of(totals));
-  if (!command.keygen && last_column) to_invert.write(quad_of(totals));
+  sum = multiply_add(factor, element, at.step, sum);
+  sums[at.step.to_uint()] = sum;
+  if (command.keygen && (copies || last_column)) key_parts.write(sum);
+  if (!command.keygen && last_column) to_invert.write(sum);
 
   at.advance(command.rank() - 1);
   if (!at.busy) {

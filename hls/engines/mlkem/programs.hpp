@@ -10,13 +10,11 @@ namespace mlkem {
 
 enum OwnSource : uint8_t { kFromResults = kOwnSources };
 
-enum OwnSink : uint16_t {
-  kToNoiseSeed = kOwnSinks,
-  kToMatrixSeed = kOwnSinks << 1,
-  kToMessage = kOwnSinks << 2,
-  kToKey = kOwnSinks << 3,
-  kToCiphertext = kOwnSinks << 4
-};
+constexpr uint16_t kToNoiseSeed = kOwnSinks;
+constexpr uint16_t kToMatrixSeed = kOwnSinks << 1;
+constexpr uint16_t kToMessage = kOwnSinks << 2;
+constexpr uint16_t kToKey = kOwnSinks << 3;
+constexpr uint16_t kToCiphertext = kOwnSinks << 4;
 
 enum OwnLength : uint8_t {
   kBytes32 = kOwnLengths,

@@ -10,14 +10,12 @@ namespace newhope {
 
 enum OwnSource : uint8_t { kFromPolynomials = kOwnSources, kFromCompressed, kFromPlain };
 
-enum OwnSink : uint16_t {
-  kToNoiseSeed = kOwnSinks,
-  kToPublicSeed = kOwnSinks << 1,
-  kToMessage = kOwnSinks << 2,
-  kToKey = kOwnSinks << 3,
-  kToU = kOwnSinks << 4,
-  kToV = kOwnSinks << 5
-};
+constexpr uint16_t kToNoiseSeed = kOwnSinks;
+constexpr uint16_t kToPublicSeed = kOwnSinks << 1;
+constexpr uint16_t kToMessage = kOwnSinks << 2;
+constexpr uint16_t kToKey = kOwnSinks << 3;
+constexpr uint16_t kToU = kOwnSinks << 4;
+constexpr uint16_t kToV = kOwnSinks << 5;
 
 enum OwnLength : uint8_t {
   kBytes32 = kOwnLengths,

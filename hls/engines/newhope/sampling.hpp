@@ -140,9 +140,9 @@ void request_public(hls::stream<Command>& commands, hls::stream<Word>& seeds,
     asked = 0;
     return;
   }
-  if (!more)
-    runs.write(
-        {command.trivium ? words_of_polynomial<Config>(command) : RunLength(kStreamWords), 0});
+  const RunLength groups =
+      command.trivium ? words_of_polynomial<Config>(command) : RunLength(kStreamWords);
+  if (!more) runs.write({groups, 0});
   requests.write(seed.request(stream.step, !more, kShake128Rate, command.trivium));
   asked = 1;
 }
