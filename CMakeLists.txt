@@ -21,7 +21,11 @@ endif()
 add_library(pynqkem_objects OBJECT
   sw/lib/src/common/error.c
   sw/lib/src/common/secret.c
+  sw/lib/src/cpu/aes.c
   sw/lib/src/cpu/cpu.c
+  sw/lib/src/cpu/frodo_jobs.c
+  sw/lib/src/cpu/frodo_matrix.c
+  sw/lib/src/cpu/frodo_sample.c
   sw/lib/src/cpu/keccak.c
   sw/lib/src/cpu/newhope_codec.c
   sw/lib/src/cpu/newhope_jobs.c
@@ -31,9 +35,11 @@ add_library(pynqkem_objects OBJECT
   sw/lib/src/fpga/dma.c
   sw/lib/src/fpga/driver.c
   sw/lib/src/fpga/packet.c
+  sw/lib/src/kem/frodo_kem.c
   sw/lib/src/kem/kem.c
   sw/lib/src/kem/newhope_kem.c
-  sw/lib/src/kem/scheme.c)
+  sw/lib/src/kem/scheme.c
+  sw/lib/src/kem/steps.c)
 target_include_directories(pynqkem_objects PUBLIC sw/lib/include sw/lib/src hls/common)
 add_library(pynqkem SHARED $<TARGET_OBJECTS:pynqkem_objects>)
 target_include_directories(pynqkem INTERFACE sw/lib/include)

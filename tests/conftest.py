@@ -43,8 +43,25 @@ def rtl():
     return _supported("rtl")
 
 
-@pytest.fixture(params=pynqkem.schemes(), ids=lambda scheme: scheme.name)
+def _each_scheme(family=None):
+    chosen = [scheme for scheme in pynqkem.schemes() if family in (None, scheme.family)]
+    return pytest.fixture(params=chosen, ids=lambda scheme: scheme.name)
+
+
+@_each_scheme("newhope")
 def scheme(request):
+    """NewHope's, which are light enough for whole batches on every backend."""
+    return request.param
+
+
+@_each_scheme("frodo")
+def frodo_scheme(request):
+    """An operation takes up to 1.5 seconds on rtl."""
+    return request.param
+
+
+@_each_scheme()
+def any_scheme(request):
     return request.param
 
 

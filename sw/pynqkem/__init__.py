@@ -7,8 +7,8 @@ from importlib.metadata import version
 
 from .catalogue import Scheme, schemes
 from .errors import BackendUnavailable, DeviceError, Error, ExperimentalWarning, InvalidInput
+from .handle import Traffic
 from .kem import KEM
-from .session import Traffic
 
 __version__ = version("pynqkem")
 

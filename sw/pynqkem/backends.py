@@ -9,7 +9,7 @@ from . import names, overlays, progress
 from .board import SimulatedBoard
 from .catalogue import Scheme
 from .errors import BackendUnavailable, InvalidInput
-from .session import Session
+from .handle import KemHandle
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,10 @@ class Backend:
     description: str
     obstacle: Callable[[], str | None]
     """Why it cannot run on this machine, and what to do about that."""
-    chunk_rows: int = 1024
-    """How much of a batch goes to C at once. Ctrl-C is answered between chunks."""
+    chunk_units: int = 1024
+    """The work that goes to C at once, in the units of workload.py."""
+    cycles_per_second: int | None = None
+    """Roughly how much of the fabric's work a simulator gets through."""
     route: str | None = None
     """The compiler that scheduled the design, on which its cycles depend."""
 
@@ -29,9 +31,18 @@ def _not_in_this_release() -> str:
 
 BACKENDS = {
     "cpu": Backend("Portable C on this processor", lambda: None),
-    "csim": Backend("The simulated board around the C++ kernels", hlsflow.csim_obstacle, 256),
+    "csim": Backend(
+        "The simulated board around the C++ kernels",
+        hlsflow.csim_obstacle,
+        chunk_units=256,
+        cycles_per_second=1_000_000,
+    ),
     "rtl": Backend(
-        "The simulated board around the Verilog; counts cycles", hlsflow.rtl_obstacle, 256, "open"
+        "The simulated board around the Verilog; counts cycles",
+        hlsflow.rtl_obstacle,
+        chunk_units=256,
+        cycles_per_second=150_000,
+        route="open",
     ),
     "fpga": Backend("A real board", _not_in_this_release),
     "cuda": Backend("An NVIDIA GPU", _not_in_this_release),
@@ -65,16 +76,16 @@ def open_board(backend: str, overlay: overlays.Overlay) -> SimulatedBoard:
     return SimulatedBoard(simulator)
 
 
-def open_session(
+def open_handle(
     scheme: Scheme, backend: str, overlay: overlays.OverlayArgument | None
-) -> tuple[Session, overlays.Overlay | None]:
+) -> tuple[KemHandle, overlays.Overlay | None]:
     """The scheme on a resolved backend, and the overlay that it runs on."""
     require(backend)
     if backend == "cpu":
         # Software must not pass silently for an overlay that was asked for.
         if overlay is not None:
             raise InvalidInput("the cpu backend has no overlay; choose the backend rtl or csim")
-        return Session(scheme, None), None
+        return KemHandle(scheme, None), None
 
     loaded = overlays.load(scheme.family if overlay is None else overlay)
     refusal = f"the overlay {loaded.name} cannot run {scheme.name}"
@@ -83,6 +94,6 @@ def open_session(
         raise BackendUnavailable(f"{refusal}: it is for the family {loaded.family}; {advice}")
     board = open_board(backend, loaded)
     try:
-        return Session(scheme, board), loaded
+        return KemHandle(scheme, board), loaded
     except BackendUnavailable as error:
         raise BackendUnavailable(f"{refusal}: {error}; {advice}") from None

@@ -12,7 +12,6 @@ from .figures import Figure
 from .inputs import Bytes
 from .kem import KEM
 
-DEFAULT_BATCH = 64
 DEFAULT_CLOCK_MHZ = 100.0
 OPERATIONS = ("keygen", "encaps", "decaps")
 

@@ -1,5 +1,6 @@
 """The schemes that the C library has."""
 
+import difflib
 from dataclasses import dataclass
 from functools import cache
 
@@ -41,6 +42,14 @@ def schemes() -> tuple[Scheme, ...]:
             )
         )
     return tuple(found)
+
+
+@cache
+def relatives(scheme: Scheme) -> tuple[Scheme, ...]:
+    """The other schemes of its family, the one with the most similar name first."""
+    others = [other for other in schemes() if other.family == scheme.family and other != scheme]
+    others.sort(key=lambda other: -difflib.SequenceMatcher(a=scheme.name, b=other.name).ratio())
+    return tuple(others)
 
 
 def find_scheme(scheme: str | Scheme) -> Scheme:

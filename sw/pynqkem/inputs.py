@@ -1,8 +1,8 @@
 """Checks on what callers pass. They make views, never copies, and no message quotes the data."""
 
 import numbers
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -50,12 +50,15 @@ class Field:
 
     name: str
     size: int
+    lookalikes: Mapping[int, str] = field(default_factory=dict)
+    """By size, what a caller may have passed by mistake."""
 
     def one(self, value: object) -> Rows:
         """A single item, as a batch of one."""
         item = self._item(value)
         if item is None:
-            raise InvalidInput(f"expected {self.size} bytes of {self.name}, got {_describe(value)}")
+            expected = f"expected {self.size} bytes of {self.name}"
+            raise InvalidInput(f"{expected}, got {_describe(value)}{self._mistaken([value])}")
         return item[np.newaxis]
 
     def many(self, value: object) -> Rows:
@@ -87,16 +90,27 @@ class Field:
             shown = ", ".join(f"row {row} is {_describe(values[row])}" for row in bad[:_ROWS_SHOWN])
             more = f", and {len(bad) - _ROWS_SHOWN} more" if len(bad) > _ROWS_SHOWN else ""
             expected = f"expected {self.size} bytes of {self.name} in each row"
-            raise InvalidInput(f"{expected}, but {shown}{more}", bad)
+            mistaken = self._mistaken(values[row] for row in bad)
+            raise InvalidInput(f"{expected}, but {shown}{more}{mistaken}", bad)
         return [item for item in items if item is not None]
 
     def _not_a_batch(self, value: object, rows: range = range(0)) -> InvalidInput:
         hint = "; put a single one in a list" if self._item(value) is not None else ""
         return InvalidInput(
             f"expected a row of {self.name} for each item, as a uint8 array of shape"
-            f" (count, {self.size}) or a list of bytes, got {_describe(value)}{hint}",
+            f" (count, {self.size}) or a list of bytes, got {_describe(value)}{hint}"
+            f"{self._mistaken([value])}",
             rows,
         )
+
+    def _mistaken(self, values: Iterable[object]) -> str:
+        """Names the first lookalike among wrong items or batches."""
+        for array in map(_as_array, values):
+            if array is None or array.dtype != np.uint8 or array.ndim == 0:
+                continue
+            if (size := array.shape[-1]) in self.lookalikes:
+                return f"; {self.lookalikes[size]} have {size} bytes"
+        return ""
 
 
 def count(value: object) -> int:

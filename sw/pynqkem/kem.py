@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from . import backends, inputs
-from .catalogue import Scheme, find_scheme
+from . import backends, inputs, workload
+from .catalogue import Scheme, find_scheme, relatives
 from .errors import ExperimentalWarning, InvalidInput
+from .handle import Traffic
 from .inputs import BatchLike, Bytes, BytesLike, Field, Rows
 from .overlays import OverlayArgument
-from .session import Traffic
 
 
 class KEM:
@@ -50,11 +50,13 @@ class KEM:
                 " and interoperates with nothing else"
             )
             warnings.warn(message, ExperimentalWarning, stacklevel=2)
-        self._session, self._overlay = backends.open_session(found, self._backend, overlay)
+        self._handle, self._overlay = backends.open_handle(found, self._backend, overlay)
 
         self._pk = Field(f"{found.name} public key", found.public_key_bytes)
         self._sk = Field(f"{found.name} secret key", found.secret_key_bytes)
-        self._ct = Field(f"{found.name} ciphertext", found.ciphertext_bytes)
+        self._ct = Field(
+            f"{found.name} ciphertext", found.ciphertext_bytes, _other_ciphertexts(found)
+        )
         self._ss = Field(f"{found.name} shared secret", found.shared_secret_bytes)
         self._keygen_coins = Field(f"{found.name} keygen coins", found.keygen_coin_bytes)
         self._encaps_coins = Field(f"{found.name} encaps coins", found.encaps_coin_bytes)
@@ -77,12 +79,12 @@ class KEM:
     @property
     def cycles(self) -> int | None:
         """On ``rtl``, the simulated board's clock so far. Otherwise None."""
-        return self._session.cycles
+        return self._handle.cycles
 
     @property
     def traffic(self) -> Traffic | None:
         """The bytes and round trips through the DMA so far; None on ``cpu``."""
-        return self._session.traffic
+        return self._handle.traffic
 
     def keygen(self, *, coins: BytesLike | None = None) -> tuple[bytes, bytes]:
         """Make a public key and its secret key.
@@ -142,10 +144,10 @@ class KEM:
 
     def close(self) -> None:
         """Release the backend. Closing twice is harmless."""
-        self._session.close()
+        self._handle.close()
 
     def __enter__(self) -> "KEM":
-        self._session.require_open()
+        self._handle.require_open()
         return self
 
     def __exit__(self, *exception: object) -> None:
@@ -156,21 +158,21 @@ class KEM:
 
     def _keygen(self, count: int, coins: Rows | None) -> tuple[Bytes, Bytes]:
         def call(pks: Bytes, sks: Bytes, coins: Bytes | None = None) -> None:
-            self._session.call("pqk_keygen_batch", len(pks), pks, sks, coins, None)
+            self._handle.call("pqk_keygen_batch", len(pks), pks, sks, coins, None)
 
         pks, sks = self._in_chunks(call, count, [self._pk, self._sk], [coins])
         return pks, sks
 
     def _encaps(self, pks: Rows, coins: Rows | None) -> tuple[Bytes, Bytes]:
         def call(cts: Bytes, sss: Bytes, pks: Bytes, coins: Bytes | None = None) -> None:
-            self._session.call("pqk_encaps_batch", len(cts), cts, sss, pks, coins, None)
+            self._handle.call("pqk_encaps_batch", len(cts), cts, sss, pks, coins, None)
 
         cts, sss = self._in_chunks(call, len(pks), [self._ct, self._ss], [pks, coins])
         return cts, sss
 
     def _decaps(self, sks: Rows, cts: Rows) -> Bytes:
         def call(sss: Bytes, sks: Bytes, cts: Bytes) -> None:
-            self._session.call("pqk_decaps_batch", len(sss), sss, sks, len(sks), cts, None)
+            self._handle.call("pqk_decaps_batch", len(sss), sss, sks, len(sks), cts, None)
 
         return self._in_chunks(call, len(cts), [self._ss], [sks, cts])[0]
 
@@ -182,9 +184,9 @@ class KEM:
         arguments: Sequence[Rows | None],
     ) -> list[Bytes]:
         """Run ``call(*outputs, *arguments)`` chunk by chunk, so that Ctrl-C is answered."""
-        self._session.require_open()
+        self._handle.require_open()
         outputs = [_allocate(count, field) for field in results]
-        step = backends.BACKENDS[self._backend].chunk_rows
+        step = workload.of(self._scheme).chunk_rows(self._backend)
         for start in range(0, count, step):
             chunk = slice(start, start + step)
             staged = [_stage(rows, chunk) for rows in arguments if rows is not None]
@@ -199,6 +201,15 @@ class KEM:
                     if array.flags.owndata:
                         array.fill(0)
         return outputs
+
+
+def _other_ciphertexts(scheme: Scheme) -> dict[int, str]:
+    """By size. Of relatives with the same size, the nearest comes last and so stays."""
+    return {
+        other.ciphertext_bytes: f"ciphertexts of {other.name}"
+        for other in reversed(relatives(scheme))
+        if other.ciphertext_bytes != scheme.ciphertext_bytes
+    }
 
 
 def _allocate(count: int, field: Field) -> Bytes:

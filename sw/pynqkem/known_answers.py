@@ -2,11 +2,13 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from . import workload
 from .drbg import SEED_BYTES, Drbg
 from .kem import KEM
 
@@ -64,20 +66,27 @@ def records_to_cover(count: int) -> int:
     return min(records for records in RECORD_COUNTS if records >= count)
 
 
-def check(kem: KEM, records: int) -> Result:
-    """Run the first 1, 10 or 100 records through all three operations."""
+def check(kem: KEM, records: int, on_progress: Callable[[int], None] = lambda done: None) -> Result:
+    """Run the first 1, 10 or 100 records through all three operations.
+
+    Between chunks, ``on_progress`` is told how many records are done.
+    """
     answer = _answers()[kem.scheme.name]
-    seeds = _seeds(records)
     draws = tuple(answer["keygen_draws"]), tuple(answer["encaps_draws"])
-    keygen_coins, encaps_coins = zip(*(_draw(seed, *draws) for seed in seeds), strict=True)
-
-    pks, sks = kem.keygen_batch(coins=keygen_coins)
-    cts, sss = kem.encaps_batch(pks, coins=encaps_coins)
-    recovered = kem.decaps_batch(sks, cts)
-
+    step = workload.of(kem.scheme).chunk_rows(kem.backend)
     digest = hashlib.sha256()
-    for seed, *fields in zip(seeds, pks, sks, cts, sss, strict=True):
-        digest.update(seed + b"".join(field.tobytes() for field in fields))
-    failures = [record for record in range(records) if (recovered[record] != sss[record]).any()]
+    failures: list[int] = []
+    for start in range(0, records, step):
+        if start:
+            on_progress(start)
+        seeds = _seeds(records)[start : start + step]
+        keygen_coins, encaps_coins = zip(*(_draw(seed, *draws) for seed in seeds), strict=True)
+        pks, sks = kem.keygen_batch(coins=keygen_coins)
+        cts, sss = kem.encaps_batch(pks, coins=encaps_coins)
+        wrong = (kem.decaps_batch(sks, cts) != sss).any(axis=1)
+
+        for seed, *fields in zip(seeds, pks, sks, cts, sss, strict=True):
+            digest.update(seed + b"".join(field.tobytes() for field in fields))
+        failures += [record for record, failed in enumerate(wrong, start) if failed]
     expected = answer["sha256"][str(records)]
     return Result(kem.scheme.name, records, digest.hexdigest(), expected, failures)

@@ -5,7 +5,7 @@ import pytest
 
 from pynqkem import KEM
 from pynqkem.benchmark import OPERATIONS, Exchange
-from pynqkem.session import Session
+from pynqkem.handle import KemHandle
 
 DMA_BYTES = 4 * 512 * 1024
 
@@ -16,6 +16,12 @@ def exchanged(kem, count):
         exchange.run(operation)
     assert exchange.secrets_agree()
     return exchange
+
+
+def test_an_empty_frodo_batch(backend):
+    with KEM("eFrodoKEM-976-AES", backend) as kem:
+        pks, sks = kem.keygen_batch(0)
+        assert kem.decaps_batch(sks, kem.encaps_batch(pks)[0]).shape == (0, 24)
 
 
 def test_an_empty_batch(backend):
@@ -79,12 +85,44 @@ def test_100_000_rows_in_bounded_dma_memory(kem_on_board, random_rows):
     assert (board.allocated_bytes(), board.nonzero_bytes()) == (DMA_BYTES, 0)
 
 
+@pytest.mark.parametrize(
+    ("name", "backend", "count", "chunks"),
+    [
+        ("NewHope1024-CCA", "csim", 300, [256, 44]),
+        ("FrodoKEM-640-AES", "csim", 20, [9, 9, 2]),
+        ("FrodoKEM-1344-AES", "csim", 17, [8, 8, 1]),
+        ("FrodoKEM-640-AES", "cpu", 50, [39, 11]),
+        ("FrodoKEM-1344-AES", "cpu", 10, [9, 1]),
+    ],
+)
+def test_chunks_go_by_work(monkeypatch, name, backend, count, chunks):
+    seen = []
+    monkeypatch.setattr(KemHandle, "call", lambda handle, function, rows, *rest: seen.append(rows))
+    KEM(name, backend).keygen_batch(count)
+    assert seen == chunks
+
+
+def test_eight_of_the_largest_frodo_jobs_are_one_transfer_a_kind(kem_on_board):
+    kem, board = kem_on_board("FrodoKEM-1344-Trivium", "csim")
+    before = kem.traffic.round_trips
+    assert exchanged(kem, 8).same_bytes_as(exchanged(KEM(kem.scheme), 8))
+    assert kem.traffic.round_trips - before == 1 + 1 + 3
+    assert (board.allocated_bytes(), board.nonzero_bytes()) == (DMA_BYTES, 0)
+
+
+def test_a_frodo_batch_across_transfer_boundaries(simulated_backend, kem_on_board):
+    # A transfer takes two jobs, or three or four of the smaller kinds.
+    kem, board = kem_on_board("eFrodoKEM-640-SHAKE", simulated_backend, transfer_bytes=40 * 1024)
+    assert exchanged(kem, 3).same_bytes_as(exchanged(KEM(kem.scheme), 3))
+    assert board.nonzero_bytes() == 0
+
+
 def test_ctrl_c_ends_a_batch_between_chunks_and_leaves_no_output(monkeypatch):
     secret_keys = []
-    real_call = Session.call
+    real_call = KemHandle.call
 
-    def call_then_interrupt(session, function, count, pks, sks, *rest):
-        real_call(session, function, count, pks, sks, *rest)
+    def call_then_interrupt(handle, function, count, pks, sks, *rest):
+        real_call(handle, function, count, pks, sks, *rest)
         secret_keys.append(sks)
         assert sks.any()
         if len(secret_keys) == 2:
@@ -92,7 +130,7 @@ def test_ctrl_c_ends_a_batch_between_chunks_and_leaves_no_output(monkeypatch):
 
     kem = KEM("NewHope512-CPA")
     with monkeypatch.context() as patch:
-        patch.setattr(Session, "call", call_then_interrupt)
+        patch.setattr(KemHandle, "call", call_then_interrupt)
         with pytest.raises(KeyboardInterrupt):
             kem.keygen_batch(10_000)
     assert [chunk.any() for chunk in secret_keys] == [False, False]

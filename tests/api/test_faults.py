@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from pynqkem import KEM, DeviceError
+from pynqkem import KEM, DeviceError, known_answers
 from pynqkem.board import Fault
 
 NAME = "NewHope512-CCA"
@@ -47,6 +47,35 @@ def test_a_stall_is_found_as_soon_in_a_long_batch(rtl, kem_on_board):
     with pytest.raises(DeviceError, match="stalled"):
         kem.keygen_batch(10_000)
     assert 50_000 < kem.cycles - start < 60_000
+
+
+@pytest.mark.parametrize("n", [640, 976, 1344])
+def test_the_stall_limit_of_frodo_goes_by_size(n, rtl, kem_on_board):
+    kem, board = kem_on_board(f"FrodoKEM-{n}-AES", rtl)
+    board.inject(Fault.STUCK_ENGINE)
+    start = kem.cycles
+    with pytest.raises(DeviceError, match="stalled"):
+        kem.keygen_batch(100)
+    assert 0 < kem.cycles - start - 2 * n * n < 10_000
+
+
+def test_frodo_recovers_from_a_fault_in_the_middle_of_a_job(simulated_backend, kem_on_board):
+    kem, board = kem_on_board("FrodoKEM-640-SHAKE", simulated_backend)
+    software = KEM(kem.scheme, "cpu")
+    pk, sk = software.keygen(coins=bytes(64))
+    ct, ss = software.encaps(pk, coins=bytes(48))
+    for fault, after in ((Fault.LOST_REQUEST_BEAT, 2000), (Fault.RECEIVE_ERROR, 600)):
+        board.inject(fault, after)
+        with pytest.raises(DeviceError):
+            kem.decaps(sk, ct)
+        assert board.nonzero_bytes() == 0
+        assert kem.decaps(sk, ct) == ss
+
+
+def test_stalls_change_no_byte_of_frodo(simulated_backend, kem_on_board):
+    kem, board = kem_on_board("FrodoKEM-640-AES", simulated_backend)
+    board.stall(90, seed=90)
+    assert known_answers.check(kem, 1).problems() == []
 
 
 def test_a_failed_allocation_is_an_error(kem_on_board):

@@ -2,6 +2,9 @@
 
 import dataclasses
 import gc
+import platform
+import subprocess
+import sys
 import warnings
 
 import pytest
@@ -13,13 +16,34 @@ from pynqkem.board import SimulatedBoard
 
 
 def test_the_schemes_and_their_sizes():
-    assert [dataclasses.astuple(scheme) for scheme in pynqkem.schemes()] == [
+    assert [dataclasses.astuple(scheme) for scheme in pynqkem.schemes()[:5]] == [
         ("NewHope512-CPA", "newhope", 928, 896, 1088, 32, 32, 32, False),
         ("NewHope512-CCA", "newhope", 928, 1888, 1120, 32, 64, 32, False),
         ("NewHope1024-CPA", "newhope", 1824, 1792, 2176, 32, 32, 32, False),
         ("NewHope1024-CCA", "newhope", 1824, 3680, 2208, 32, 64, 32, False),
         ("NewHope512-CPA-Trivium", "newhope", 928, 896, 1088, 32, 32, 32, True),
     ]
+
+
+def test_the_frodo_schemes_and_their_sizes():
+    salted = {
+        640: (9616, 19888, 9752, 16, 64, 48),
+        976: (15632, 31296, 15792, 24, 88, 72),
+        1344: (21520, 43088, 21696, 32, 112, 96),
+    }
+    unsalted = {
+        640: (9616, 19888, 9720, 16, 48, 16),
+        976: (15632, 31296, 15744, 24, 64, 24),
+        1344: (21520, 43088, 21632, 32, 80, 32),
+    }
+    standard = [
+        (f"{variant}-{n}-{generator}", "frodo", *sizes[n], False)
+        for variant, sizes in (("FrodoKEM", salted), ("eFrodoKEM", unsalted))
+        for n in sizes
+        for generator in ("AES", "SHAKE")
+    ]
+    ours = [(f"FrodoKEM-{n}-Trivium", "frodo", *salted[n], True) for n in salted]
+    assert [dataclasses.astuple(scheme) for scheme in pynqkem.schemes()[5:]] == standard + ours
 
 
 @pytest.mark.parametrize("name", ["newhope1024cca", "NEW_HOPE-1024_CCA", " NewHope1024-CCA\r\n"])
@@ -73,13 +97,34 @@ def test_a_named_backend_is_never_replaced(monkeypatch, tmp_path):
     assert obstacle in str(caught.value)
 
 
-def test_calls_without_coins_are_random(scheme):
-    with KEM(scheme) as kem:
-        pks, sks = kem.keygen_batch(20)
-        cts, sss = kem.encaps_batch([pks[0]] * 20)
+def test_calls_without_coins_are_random(any_scheme):
+    with KEM(any_scheme) as kem:
+        pks, sks = kem.keygen_batch(5)
+        cts, sss = kem.encaps_batch([pks[0]] * 5)
         assert kem.keygen() != kem.keygen()
     for rows in (pks, sks[:, -32:], cts, sss):
-        assert len(set(map(bytes, rows))) == 20
+        assert len(set(map(bytes, rows))) == 5
+
+
+SMALL_STACK = """
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pynqkem import KEM, known_answers
+
+def check(name):
+    with KEM(name) as kem:
+        return known_answers.check(kem, 1).passed
+
+threading.stack_size(64 * 1024)
+names = ["NewHope1024-CCA", "FrodoKEM-1344-AES", "FrodoKEM-1344-SHAKE", "FrodoKEM-1344-Trivium"]
+print(sum(ThreadPoolExecutor(1).map(check, names)))
+"""
+
+
+@pytest.mark.skipif(platform.machine() == "aarch64", reason="threads there have 128 KiB at least")
+def test_a_stack_of_64_kib_is_enough():
+    """In a process of its own, which an overflow would end."""
+    assert subprocess.check_output([sys.executable, "-c", SMALL_STACK], text=True) == "4\n"
 
 
 def test_only_rtl_counts_cycles(simulated_backend):

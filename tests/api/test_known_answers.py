@@ -11,9 +11,25 @@ def test_all_100_records(scheme, backend):
         assert known_answers.check(kem, 100).problems() == []
 
 
+def test_all_100_frodo_records_in_software(frodo_scheme):
+    with KEM(frodo_scheme, "cpu") as kem:
+        assert known_answers.check(kem, 100).problems() == []
+
+
+@pytest.mark.parametrize("records", [1, pytest.param(10, marks=pytest.mark.full)])
+def test_frodo_records_on_rtl(frodo_scheme, rtl, records):
+    with KEM(frodo_scheme, rtl) as kem:
+        assert known_answers.check(kem, records).problems() == []
+
+
+def test_frodo_record_0_on_csim(frodo_scheme):
+    with KEM(frodo_scheme, "csim") as kem:
+        assert known_answers.check(kem, 1).problems() == []
+
+
 @pytest.mark.parametrize("records", [1, 10])
-def test_the_shorter_digests(scheme, records):
-    with KEM(scheme) as kem:
+def test_the_shorter_digests(any_scheme, records):
+    with KEM(any_scheme) as kem:
         assert known_answers.check(kem, records).problems() == []
 
 

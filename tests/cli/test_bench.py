@@ -51,12 +51,22 @@ def test_rtl_cycles_repeat_and_the_clock_scales_the_estimate(cli, rtl):
 
 def test_text_is_labelled_and_fits_80_columns(cli, backend):
     result = cli("bench", "NewHope512-CPA-Trivium", "--batch", 2, "--backend", backend)
-    assert "NewHope512-CPA-Trivium  keygen" in result.stdout
+    assert "NewHope512-CPA-Trivium  keygen      2 " in result.stdout
     assert ("measured" in result.stdout) == (backend == "cpu")
     assert ("simulated" in result.stdout) == (backend != "cpu")
     assert ("estimated" in result.stdout) == ("open route" in result.stdout) == (backend == "rtl")
     assert max(map(len, result.stdout.splitlines())) <= 80
     assert f"Running NewHope512-CPA-Trivium on {backend}" in result.stderr
+
+
+def test_each_family_has_its_own_default_batch(cli):
+    def batches(*arguments):
+        document = json.loads(cli("bench", *arguments, "--json").stdout)
+        return document["batch"], [row["batch"] for row in document["results"][::3]]
+
+    assert batches("FrodoKEM-640-Trivium") == (8, [8])
+    assert batches("NewHope512-CPA", "FrodoKEM-640-Trivium") == (None, [64, 8])
+    assert batches("NewHope512-CPA", "FrodoKEM-640-Trivium", "--batch", 2) == (2, [2, 2])
 
 
 def test_wrong_results_get_no_figures(cli, monkeypatch):

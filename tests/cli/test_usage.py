@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import pynqkem
-from pynqkem import DeviceError, known_answers
+from pynqkem import DeviceError, backends, known_answers
 
 
 def test_the_package_runs_as_a_module():
@@ -66,10 +66,21 @@ def test_trouble_during_the_work(cli, monkeypatch, error, status, message):
     assert message in result.stderr
 
 
+@pytest.mark.parametrize(("arguments", "minutes"), [("kat --count 100", 67), ("bench", 6)])
+def test_a_long_simulation_says_so_first(cli, rtl, monkeypatch, arguments, minutes):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(backends, "open_board", interrupt)
+    result = cli(*arguments.split(), "--backend", rtl)
+    assert result.stderr.startswith(f"This will take roughly {minutes} minutes on rtl.")
+
+
 def test_list_fits_80_columns(cli):
     text = cli("list").stdout
     for name in (
         "NewHope1024-CCA",
+        "eFrodoKEM-1344-SHAKE",
         "experimental",
         "newhope512-encrypt",
         "csim",

@@ -15,6 +15,16 @@ static uint8_t* coins(size_t bytes, uint64_t seed) {
   return buffer;
 }
 
+const pqk_scheme* quick_scheme_at(size_t index) {
+  static const char* const names[] = {
+      "NewHope512-CPA",         "NewHope512-CCA",       "NewHope1024-CPA",     "NewHope1024-CCA",
+      "NewHope512-CPA-Trivium", "FrodoKEM-640-Trivium", "eFrodoKEM-640-SHAKE",
+  };
+  if (index >= COUNT_OF(names)) return NULL;
+  CHECK(pqk_scheme_find(names[index]));
+  return pqk_scheme_find(names[index]);
+}
+
 struct exchange exchange_new(const pqk_scheme* scheme, size_t count) {
   return (struct exchange){
       .scheme = scheme,

@@ -1,6 +1,7 @@
 #include "fake_fabric.h"
 
 #include "check.h"
+#include "common/frodo_sizes.h"
 #include "common/newhope_sizes.h"
 #include "cpu/cpu.h"
 
@@ -18,15 +19,12 @@ struct field_bytes {
   size_t in[PQK_MAX_FIELDS], out[PQK_MAX_FIELDS];
 };
 
-/* The table in job_format.h, written out apart from the KEM layer's. */
-static struct field_bytes fields_of(unsigned kind, unsigned params, uint64_t shape) {
+/* The tables in job_format.h, written out apart from the KEM layer's. */
+static struct field_bytes newhope_fields(unsigned kind, unsigned params) {
   const size_t n = pqk_newhope_n(params);
   const size_t sk0 = PQK_NEWHOPE_POLY(n), pk = PQK_NEWHOPE_PK(n), c = PQK_NEWHOPE_C(n);
   const size_t cca = (params & PQK_NEWHOPE_CCA) ? 32 : 0;
   switch (kind) {
-    case PQK_KIND_HASH:
-      return (struct field_bytes){{shape >> PQK_SHAPE_MESSAGE_BYTES_AT},
-                                  {(size_t)8 * (uint16_t)(shape >> PQK_SHAPE_DIGEST_BEATS_AT)}};
     case PQK_KIND_KEYGEN:
       return (struct field_bytes){{32}, {sk0, pk, cca}};
     case PQK_KIND_ENCRYPT:
@@ -41,14 +39,45 @@ static struct field_bytes fields_of(unsigned kind, unsigned params, uint64_t sha
   }
 }
 
+static struct field_bytes frodo_fields(unsigned kind, unsigned params) {
+  const struct pqk_frodo_sizes s = pqk_frodo_sizes_of(params);
+  switch (kind) {
+    case PQK_KIND_KEYGEN:
+      return (struct field_bytes){{16, s.seed_se}, {s.st, s.pk, s.secret}};
+    case PQK_KIND_ENCRYPT:
+      return (struct field_bytes){{s.pk, s.secret, s.seed_se}, {s.c}};
+    case PQK_KIND_DECRYPT:
+      return (struct field_bytes){{s.st, s.c}, {s.secret}};
+    case PQK_KIND_ENCAPS:
+      return (struct field_bytes){{s.pk, s.secret, s.salt}, {s.c, s.salt, s.secret}};
+    default:
+      return (struct field_bytes){{s.st, s.c, s.salt, s.secret}, {s.secret, s.seed_se, s.secret}};
+  }
+}
+
+static struct field_bytes fields_of(const struct pqk_jobs* job, uint64_t shape) {
+  if (job->kind == PQK_KIND_HASH) {
+    return (struct field_bytes){{shape >> PQK_SHAPE_MESSAGE_BYTES_AT},
+                                {(size_t)8 * (uint16_t)(shape >> PQK_SHAPE_DIGEST_BEATS_AT)}};
+  }
+  return (job->family == PQK_FAMILY_FRODO ? frodo_fields : newhope_fields)(job->kind, job->params);
+}
+
+static uint8_t family_asked_for(const struct fake* fake) {
+  return (uint8_t)(fake->request[0] >> PQK_HEAD_FAMILY_AT);
+}
+
 static uint64_t marker(uint64_t mark, uint16_t sequence, uint64_t index) {
   return mark | ((uint64_t)sequence << PQK_SEQUENCE_AT) | (index << PQK_INDEX_AT);
 }
 
 /* Points one job at the request from beat *at on and at the response's end, and moves both on. */
 static struct pqk_jobs next_job(struct fake* fake, unsigned kind, uint8_t params, size_t* at) {
-  const struct field_bytes fields = fields_of(kind, params, fake->request[1]);
-  struct pqk_jobs job = {.kind = (enum pqk_job_kind)kind, .params = params, .count = 1};
+  struct pqk_jobs job = {.kind = (enum pqk_job_kind)kind,
+                         .family = family_asked_for(fake),
+                         .params = params,
+                         .count = 1};
+  const struct field_bytes fields = fields_of(&job, fake->request[1]);
   for (size_t i = 0; i < PQK_MAX_FIELDS; i++) {
     job.in[i] = (struct pqk_input){(uint8_t*)&fake->request[*at], 0, fields.in[i]};
     job.out[i] = (struct pqk_output){(uint8_t*)&fake->response[fake->answered], 0, fields.out[i]};
@@ -84,7 +113,8 @@ static void answer(struct fake* fake) {
   uint64_t receipts = 0;
   fake->answered = fake->sent = 0;
   const uint64_t status = run_jobs(fake, &receipts);
-  const uint64_t family = fake_quirks.other_family ? fake_quirks.other_family : PQK_FAMILY_NEWHOPE;
+  const uint64_t family =
+      fake_quirks.other_family ? fake_quirks.other_family : family_asked_for(fake);
   fake->response[fake->answered++] =
       marker(PQK_MARK_TRAILER, (uint16_t)fake->request[1], receipts) | (status << PQK_STATUS_AT) |
       (family << PQK_TRAILER_FAMILY_AT);

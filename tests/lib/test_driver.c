@@ -36,6 +36,13 @@ static void a_batch_of_64_is_one_transfer_a_kind(const pqk_scheme* scheme) {
   rig_close(rig);
 }
 
+static void frodo_crosses_transfer_boundaries(const pqk_scheme* scheme) {
+  const struct rig rig = rig_open(scheme, (size_t)3 * SMALL_TRANSFER);
+  sim_board_stall(rig.board, 60, 1);
+  matches_software(rig, scheme, 5);
+  rig_close(rig);
+}
+
 static void a_lone_job_costs_little_beside_its_beats(void) {
   const pqk_scheme* scheme = pqk_scheme_find("NewHope512-CPA");
   const struct rig rig = rig_open(scheme, 0);
@@ -109,9 +116,14 @@ static void opening_checks_the_device(void) {
 }
 
 int main(void) {
-  for (size_t i = 0; pqk_scheme_at(i); i++) {
-    batches_cross_transfer_boundaries(pqk_scheme_at(i));
-    a_batch_of_64_is_one_transfer_a_kind(pqk_scheme_at(i));
+  for (size_t i = 0; quick_scheme_at(i); i++) {
+    const pqk_scheme* scheme = quick_scheme_at(i);
+    if (strcmp(scheme->family, "frodo") == 0) {
+      frodo_crosses_transfer_boundaries(scheme);
+    } else {
+      batches_cross_transfer_boundaries(scheme);
+      a_batch_of_64_is_one_transfer_a_kind(scheme);
+    }
   }
   a_lone_job_costs_little_beside_its_beats();
   a_hash_need_not_fill_its_beats();

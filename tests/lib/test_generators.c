@@ -1,5 +1,6 @@
-/* Keccak and Trivium against published values, and against Python's hashlib. */
+/* Keccak, AES and Trivium against published values, and against Python's hashlib. */
 #include "check.h"
+#include "cpu/aes.h"
 #include "cpu/keccak.h"
 #include "cpu/trivium.h"
 
@@ -88,7 +89,19 @@ static void the_two_cores_take_turns(void) {
   }
 }
 
+/* FIPS 197, appendix C.1. */
+static void aes_gives_the_standards_example(void) {
+  uint8_t key[PQK_AES_BLOCK_BYTES], block[PQK_AES_BLOCK_BYTES];
+  fill_with_pattern(key, sizeof key);
+  for (size_t i = 0; i < sizeof block; i++) block[i] = (uint8_t)(0x11 * i);
+  struct pqk_public_aes aes;
+  pqk_public_aes_init(&aes, key);
+  pqk_public_aes_encrypt(&aes, block, block);
+  CHECK(starts_with(block, "69c4e0d86a7b0430d8cdb78070b4c55a"));
+}
+
 int main(void) {
+  aes_gives_the_standards_example();
   hashes_of_every_length();
   squeezing_in_pieces_crosses_blocks();
   trivium_gives_the_estream_vectors();

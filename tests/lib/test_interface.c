@@ -1,4 +1,5 @@
 /* The rules of pynqkem.h, on the cpu backend. */
+#include "cpu/frodo_jobs.h"
 #include "exchange.h"
 
 static void names_match_loosely(void) {
@@ -8,7 +9,7 @@ static void names_match_loosely(void) {
   CHECK(!pqk_scheme_find("NewHope512-CPA-x"));
   CHECK(!pqk_scheme_find(""));
   CHECK(!pqk_scheme_find(NULL));
-  CHECK(pqk_scheme_at(4) && !pqk_scheme_at(5));
+  CHECK(pqk_scheme_at(19) && !pqk_scheme_at(20));
 }
 
 static void single_calls_equal_a_batch(const pqk_scheme* scheme, pqk_kem* kem) {
@@ -80,12 +81,41 @@ static void a_batch_may_outgrow_the_scratch_memory(void) {
   exchange_free(&e);
 }
 
+/* For the sanitizers to watch every size and generator. */
+static void every_scheme_fills_its_buffers(void) {
+  for (size_t i = 0; pqk_scheme_at(i); i++) {
+    struct exchange e = exchange_in_software(pqk_scheme_at(i), 1);
+    CHECK(!all_bytes_are(UNWRITTEN, e.sks + e.scheme->secret_key_bytes - 8, 8));
+    CHECK(!all_bytes_are(UNWRITTEN, e.cts + e.scheme->ciphertext_bytes - 8, 8));
+    exchange_free(&e);
+  }
+}
+
+static void frodo_wipes_its_work(void) {
+  static struct pqk_frodo_work work;
+  static uint8_t st[PQK_FRODO_ST(640)], c[PQK_FRODO_C(640)];
+  uint8_t mu[PQK_FRODO_SECRET(640)];
+  memset(st, 1, sizeof st);
+  memset(c, 2, sizeof c);
+  const struct pqk_jobs jobs = {
+      .kind = PQK_KIND_DECRYPT,
+      .params = PQK_FRODO_640,
+      .count = 1,
+      .in = {{st, 0, sizeof st}, {c, 0, sizeof c}},
+      .out = {{mu, 0, sizeof mu}},
+  };
+  pqk_frodo_run(&work, &jobs);
+  CHECK(all_bytes_are(0, (const uint8_t*)&work, sizeof work));
+}
+
 int main(void) {
+  frodo_wipes_its_work();
+  every_scheme_fills_its_buffers();
   names_match_loosely();
   opening_checks_its_arguments();
   a_batch_may_outgrow_the_scratch_memory();
-  for (size_t i = 0; pqk_scheme_at(i); i++) {
-    const pqk_scheme* scheme = pqk_scheme_at(i);
+  for (size_t i = 0; quick_scheme_at(i); i++) {
+    const pqk_scheme* scheme = quick_scheme_at(i);
     pqk_kem* kem = NULL;
     CHECK(pqk_open_cpu(&kem, scheme) == PQK_OK);
     single_calls_equal_a_batch(scheme, kem);

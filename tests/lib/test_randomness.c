@@ -47,11 +47,11 @@ static void no_randomness_gives_no_output(const pqk_scheme* scheme, pqk_kem* kem
 }
 
 int main(void) {
-  for (size_t i = 0; pqk_scheme_at(i); i++) {
+  for (size_t i = 0; quick_scheme_at(i); i++) {
     pqk_kem* kem = NULL;
-    CHECK(pqk_open_cpu(&kem, pqk_scheme_at(i)) == PQK_OK);
-    every_coin_comes_from_the_system(pqk_scheme_at(i), kem);
-    no_randomness_gives_no_output(pqk_scheme_at(i), kem);
+    CHECK(pqk_open_cpu(&kem, quick_scheme_at(i)) == PQK_OK);
+    every_coin_comes_from_the_system(quick_scheme_at(i), kem);
+    no_randomness_gives_no_output(quick_scheme_at(i), kem);
     pqk_close(kem);
   }
 }

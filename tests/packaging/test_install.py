@@ -27,7 +27,7 @@ def install_and_run_demo(requirement, folder):
     run(programs / "pip", "install", requirement, cwd=folder)
     # An empty cache, so that the simulator is built from what was installed.
     demo = run(programs / "pynqkem", "demo", cwd=folder, HLSFLOW_CACHE=str(folder / "cache"))
-    assert "[5/5] NewHope512-CPA-Trivium on rtl" in demo.stderr
+    assert "FrodoKEM-640-AES on rtl" in demo.stderr
     assert "Verilator" in demo.stderr
     assert "at 100 MHz" in demo.stdout
 

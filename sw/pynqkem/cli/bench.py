@@ -4,10 +4,10 @@ import math
 
 import click
 
-from .. import backends, benchmark, progress
+from .. import backends, benchmark, progress, workload
 from ..catalogue import Scheme
 from ..kem import KEM
-from . import options, output
+from . import options, output, plan
 from .exits import CheckFailed
 
 _MAX_BATCH = 100_000
@@ -20,14 +20,12 @@ def _not_nan(context: click.Context, parameter: click.Parameter, value: float) -
 
 
 @click.command("bench")
-@options.scheme_arguments
+@options.scheme_arguments()
 @click.option(
     "--batch",
     metavar="N",
     type=click.IntRange(1, _MAX_BATCH),
-    default=benchmark.DEFAULT_BATCH,
-    show_default=True,
-    help="Operations in a batch, each with its own key.",
+    help="Operations in a batch, each with its own key.  [default: 64; 8 for FrodoKEM]",
 )
 @click.option(
     "--clock",
@@ -43,7 +41,7 @@ def _not_nan(context: click.Context, parameter: click.Parameter, value: float) -
 @options.as_json
 def command(
     schemes: list[Scheme],
-    batch: int,
+    batch: int | None,
     clock: float,
     backend: str,
     overlay: str | None,
@@ -55,41 +53,42 @@ def command(
     round trips. With no SCHEME it runs them all.
     """
     backend = backends.resolve(backend)
+    batches = {scheme: batch or workload.of(scheme).batch for scheme in schemes}
+    plan.announce({scheme: size + 1 for scheme, size in batches.items()}, backend, "--batch")
     rows = []
     overlays_used = {}
-    for scheme in schemes:
+    for place, scheme in plan.numbered(schemes):
         with KEM(scheme, backend, overlay=overlay) as kem:
+            progress.report(f"{place} Running {scheme.name} on {backend}")
             overlays_used[scheme.name] = kem.overlay
-            rows += _measure(kem, batch, clock)
+            rows += _measure(kem, batches[scheme], clock)
 
     if not as_json:
-        _print_text(rows, backend, batch, clock)
+        _print_text(rows, backend, clock)
         return
-    results = [
-        {"scheme": scheme, "overlay": overlays_used[scheme], "operation": operation, **figures}
-        for scheme, operation, figures in rows
-    ]
-    clock_mhz = clock if "cycles_per_op" in results[0] else None
-    output.print_json(
-        "bench", {"backend": backend, "batch": batch, "clock_mhz": clock_mhz, "results": results}
-    )
+    document = {
+        "backend": backend,
+        "batch": plan.shared(batches.values()),
+        "clock_mhz": clock if "cycles_per_op" in rows[0].figures else None,
+        "results": [row.as_json(overlay=overlays_used[row.scheme]) for row in rows],
+    }
+    output.print_json("bench", document)
 
 
 def _measure(kem: KEM, batch: int, clock: float) -> list[output.FigureRow]:
-    progress.report(f"Running {kem.scheme.name} on {kem.backend}")
     many, lone = benchmark.Exchange(kem, batch), benchmark.Exchange(kem, 1)
     rows: list[output.FigureRow] = []
     for operation in benchmark.OPERATIONS:
         figures = benchmark.throughput(many, operation, clock) | benchmark.latency(lone, operation)
-        rows.append((kem.scheme.name, operation, figures))
+        rows.append(output.FigureRow(kem.scheme.name, operation, batch, figures))
     if not (many.secrets_agree() and lone.secrets_agree()):
         raise CheckFailed(f"the shared secrets of {kem.scheme.name} differ on {kem.backend}")
     return rows
 
 
-def _print_text(rows: list[output.FigureRow], backend: str, batch: int, clock: float) -> None:
-    figures = rows[0][2]
-    batches = f"batches of {batch:,} with distinct keys"
+def _print_text(rows: list[output.FigureRow], backend: str, clock: float) -> None:
+    figures = rows[0].figures
+    batches = "batches with distinct keys"
     if "microseconds_per_op" in figures:
         output.print_text(f"Best wall time on one core of this machine, from Python; {batches}.")
         output.print_text()

@@ -1,18 +1,27 @@
 """pynqkem demo"""
 
 import warnings
+from typing import NamedTuple
 
 import click
 
-from .. import backends, benchmark, known_answers, progress
+from .. import backends, benchmark, known_answers, progress, workload
 from ..catalogue import Scheme
 from ..errors import ExperimentalWarning
 from ..kem import KEM
-from . import options, output
+from . import options, output, plan
 from .exits import CheckFailed
 
-_RECORDS = 10
-_BATCH = benchmark.DEFAULT_BATCH
+
+class _Size(NamedTuple):
+    records: int
+    batch: int
+
+
+# The whole demo should take well under 20 seconds on rtl.
+_SCHEMES = ("NewHope512-CPA", "NewHope1024-CCA", "NewHope512-CPA-Trivium", "FrodoKEM-640-AES")
+_LIGHT = _Size(records=10, batch=64)
+_HEAVY = _Size(records=1, batch=4)
 _CLOCK_MHZ = benchmark.DEFAULT_CLOCK_MHZ
 
 _PATHS = {
@@ -23,7 +32,7 @@ _PATHS = {
 
 
 @click.command("demo")
-@options.scheme_arguments
+@options.scheme_arguments(*_SCHEMES)
 @click.option(
     "--backend",
     metavar="NAME",
@@ -34,27 +43,32 @@ _PATHS = {
 def command(schemes: list[Scheme], backend: str, as_json: bool) -> None:
     """Run key exchanges on the simulated board, beside software.
 
-    Checks each scheme against its known answers and against software, then shows its speed. The
-    first run builds the simulator, which can take minutes.
+    Checks each scheme against its known answers and against software, then shows its speed. With
+    no SCHEME it runs a few of each family. The first run builds the simulators, which can take
+    minutes.
     """
     backend = _choose_backend(backend)
+    sizes = {scheme: _HEAVY if workload.of(scheme).heavy else _LIGHT for scheme in schemes}
+    plan.announce({scheme: size.records + size.batch for scheme, size in sizes.items()}, backend)
     rows = []
-    for number, scheme in enumerate(schemes, start=1):
-        progress.report(f"[{number}/{len(schemes)}] {scheme.name} on {backend}")
+    for place, scheme in plan.numbered(schemes):
+        progress.report(f"{place} {scheme.name} on {backend}")
         with KEM(scheme, backend) as kem:
-            _check_known_answers(kem)
-            rows += _exchange_keys(kem)
+            _check_known_answers(kem, sizes[scheme].records)
+            rows += _exchange_keys(kem, sizes[scheme].batch)
 
-    if as_json:
-        results = [
-            {"scheme": scheme, "operation": operation, **figures}
-            for scheme, operation, figures in rows
-        ]
-        clock_mhz = _CLOCK_MHZ if "cycles_per_op" in results[0] else None
-        summary = {"backend": backend, "records": _RECORDS, "batch": _BATCH, "clock_mhz": clock_mhz}
-        output.print_json("demo", {**summary, "results": results})
-    else:
-        _print_text(rows, backend)
+    records = {scheme.name: size.records for scheme, size in sizes.items()}
+    if not as_json:
+        _print_text(rows, records, backend)
+        return
+    document = {
+        "backend": backend,
+        "records": plan.shared(records.values()),
+        "batch": plan.shared(row.batch for row in rows),
+        "clock_mhz": _CLOCK_MHZ if "cycles_per_op" in rows[0].figures else None,
+        "results": [row.as_json(records=records[row.scheme]) for row in rows],
+    }
+    output.print_json("demo", document)
 
 
 def _choose_backend(name: str) -> str:
@@ -69,13 +83,13 @@ def _choose_backend(name: str) -> str:
     return "csim"
 
 
-def _check_known_answers(kem: KEM) -> None:
-    if problems := known_answers.check(kem, _RECORDS).problems():
+def _check_known_answers(kem: KEM, records: int) -> None:
+    if problems := known_answers.check(kem, records).problems():
         where = f"{kem.scheme.name} on {kem.backend}"
         raise CheckFailed(f"wrong answers from {where}: {'; '.join(problems)}")
 
 
-def _exchange_keys(kem: KEM) -> list[output.FigureRow]:
+def _exchange_keys(kem: KEM, batch: int) -> list[output.FigureRow]:
     """The same batch on the backend and in software, which must give the same bytes."""
     # The first KEM of this scheme has given the warning.
     with warnings.catch_warnings():
@@ -83,32 +97,37 @@ def _exchange_keys(kem: KEM) -> list[output.FigureRow]:
         software = KEM(kem.scheme, "cpu")
     rows: list[output.FigureRow] = []
     with software:
-        tested, reference = benchmark.Exchange(kem, _BATCH), benchmark.Exchange(software, _BATCH)
+        tested, reference = benchmark.Exchange(kem, batch), benchmark.Exchange(software, batch)
         for operation in benchmark.OPERATIONS:
             figures = benchmark.throughput(tested, operation, _CLOCK_MHZ)
             shown = {}
             if "cycles_per_op" in figures:
                 shown = {name: figures[name] for name in ("cycles_per_op", "ops_per_second")}
             rate = benchmark.throughput(reference, operation, _CLOCK_MHZ)["ops_per_second"]
-            rows.append((kem.scheme.name, operation, {"software_ops_per_second": rate, **shown}))
+            shown = {"software_ops_per_second": rate, **shown}
+            rows.append(output.FigureRow(kem.scheme.name, operation, batch, shown))
     if not (tested.secrets_agree() and tested.same_bytes_as(reference)):
         raise CheckFailed(f"the key exchanges of {kem.scheme.name} went wrong on {kem.backend}")
     return rows
 
 
-def _print_text(rows: list[output.FigureRow], backend: str) -> None:
+def _print_text(rows: list[output.FigureRow], records: dict[str, int], backend: str) -> None:
     beside = "" if backend == "cpu" else ", byte for byte as in software"
     output.print_text()
-    output.print_text(f"Key exchanges ran through {_PATHS[backend]}. For each scheme:")
-    output.print_text(f"  ok  {_RECORDS} records match the known answers")
-    output.print_text(f"  ok  {_BATCH} more exchanges agree on their secrets{beside}")
+    output.print_text(
+        f"Key exchanges ran through {_PATHS[backend]}. Each scheme gave its known answers, and a"
+        f" batch of further exchanges agreed on their secrets{beside}."
+    )
+    for scheme, batch in {row.scheme: row.batch for row in rows}.items():
+        known = f"{records[scheme]} known record{'' if records[scheme] == 1 else 's'}"
+        output.print_text(f"  ok  {scheme}: {known}, {batch} exchanges")
     output.print_text()
-    if cycles := rows[0][2].get("cycles_per_op"):
+    if cycles := rows[0].figures.get("cycles_per_op"):
         fabric = f"Cycles are the simulated board's, transfers included, {cycles.route} route."
     else:
         fabric = f"{backend} counts no cycles; rtl does."
     output.print_text(
-        f"Over a batch of {_BATCH} with distinct keys. {fabric}"
+        f"Over a batch with distinct keys. {fabric}"
         " Software is portable C on one core of this machine."
     )
     output.print_text()

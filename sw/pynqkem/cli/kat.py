@@ -4,30 +4,29 @@ from dataclasses import asdict
 
 import click
 
-from .. import backends, known_answers, progress
+from .. import backends, known_answers, progress, workload
 from ..catalogue import Scheme
 from ..kem import KEM
-from . import options, output
+from . import options, output, plan
 from .exits import CheckFailed
 
 _ALL = known_answers.RECORD_COUNTS[-1]
 
 
 @click.command("kat")
-@options.scheme_arguments
+@options.scheme_arguments()
 @click.option(
     "--count",
     metavar="N",
     type=click.IntRange(1, _ALL),
-    default=_ALL,
-    show_default=True,
-    help="Check at least the first N records. Digests exist for 1, 10 and 100.",
+    help="Check at least the first N records. Digests exist for 1, 10 and 100."
+    "  [default: 100; 1 for FrodoKEM on csim and rtl]",
 )
 @options.backend
 @options.overlay
 @options.as_json
 def command(
-    schemes: list[Scheme], count: int, backend: str, overlay: str | None, as_json: bool
+    schemes: list[Scheme], count: int | None, backend: str, overlay: str | None, as_json: bool
 ) -> None:
     """Check schemes against their known answers.
 
@@ -35,16 +34,13 @@ def command(
     with the built-in one. With no SCHEME it checks them all.
     """
     backend = backends.resolve(backend)
-    records = known_answers.records_to_cover(count)
-    if records != count:
-        progress.report(f"No digest covers just {count} records, so checking the first {records}.")
+    records = _choose_records(schemes, count, backend)
+    plan.announce(records, backend, "--count")
 
     results = []
-    for scheme in schemes:
+    for place, scheme in plan.numbered(schemes):
         with KEM(scheme, backend, overlay=overlay) as kem:
-            if kem.overlay:
-                progress.report(f"Checking {scheme.name} on {backend}")
-            results.append(known_answers.check(kem, records))
+            results.append(_check(kem, records[scheme], place))
         if not as_json:
             _print_result(results[-1], backend)
 
@@ -54,6 +50,30 @@ def command(
         output.print_json("kat", {"backend": backend, "passed": not failed, "results": described})
     if failed:
         raise CheckFailed(f"wrong answers from {', '.join(failed)} on {backend}")
+
+
+def _choose_records(schemes: list[Scheme], count: int | None, backend: str) -> dict[Scheme, int]:
+    if count is not None:
+        records = known_answers.records_to_cover(count)
+        if records != count:
+            progress.report(
+                f"No digest covers just {count} records, so checking the first {records}."
+            )
+        return dict.fromkeys(schemes, records)
+    simulated = backends.BACKENDS[backend].cycles_per_second is not None
+    slow = [scheme for scheme in schemes if simulated and workload.of(scheme).heavy]
+    if slow:
+        progress.report(f"FrodoKEM is slow on {backend}, so it gets 1 record; --count gives more.")
+    return {scheme: 1 if scheme in slow else _ALL for scheme in schemes}
+
+
+def _check(kem: KEM, records: int, place: str) -> known_answers.Result:
+    if not kem.overlay:
+        return known_answers.check(kem, records)
+    progress.report(f"{place} Checking {kem.scheme.name} on {kem.backend}")
+    return known_answers.check(
+        kem, records, lambda done: progress.report(f"      {done} of {records} records")
+    )
 
 
 def _print_result(result: known_answers.Result, backend: str) -> None:

@@ -1,19 +1,25 @@
 """Arguments and options that several commands take."""
 
+from collections.abc import Callable
+
 import click
 
 from ..catalogue import Scheme, find_scheme, schemes
 
-
-def _chosen_schemes(
-    context: click.Context, parameter: click.Parameter, names: tuple[str, ...]
-) -> list[Scheme]:
-    return list(dict.fromkeys(map(find_scheme, names)) or schemes())
+_Command = Callable[..., None]
 
 
-scheme_arguments = click.argument(
-    "schemes", metavar="[SCHEME]...", nargs=-1, callback=_chosen_schemes
-)
+def scheme_arguments(*defaults: str) -> Callable[[_Command], _Command]:
+    """The schemes that are named; else the defaults; else all."""
+
+    def choose(
+        context: click.Context, parameter: click.Parameter, names: tuple[str, ...]
+    ) -> list[Scheme]:
+        return list(dict.fromkeys(map(find_scheme, names or defaults)) or schemes())
+
+    return click.argument("schemes", metavar="[SCHEME]...", nargs=-1, callback=choose)
+
+
 backend = click.option(
     "--backend",
     metavar="NAME",

@@ -12,11 +12,20 @@ from rich.table import Table
 
 from ..figures import Figure
 
-FigureRow = tuple[str, str, Mapping[str, Figure]]
-"""A scheme, an operation, and its figures by name."""
-
 _JSON_FORMAT = 1
 _WIDTH = 80
+
+
+@dataclasses.dataclass(frozen=True)
+class FigureRow:
+    scheme: str
+    operation: str
+    batch: int
+    figures: Mapping[str, Figure]
+
+    def as_json(self, **more: object) -> dict[str, object]:
+        labels = {"scheme": self.scheme, "operation": self.operation, "batch": self.batch}
+        return {**labels, **more, **self.figures}
 
 
 def print_json(command: str, body: Mapping[str, object]) -> None:
@@ -45,15 +54,15 @@ def print_table(
 
 def print_figures(titles: Mapping[str, str], rows: Sequence[FigureRow]) -> None:
     """A row for each scheme and operation, and a column for each titled figure that they have."""
-    first = rows[0][2]
+    first = rows[0].figures
     keys = [key for key in titles if key in first]
     cells = []
-    for index, (scheme, operation, figures) in enumerate(rows):
-        repeated = index > 0 and rows[index - 1][0] == scheme
-        numbers = [_number(figures[key].value) for key in keys]
-        cells.append(["" if repeated else scheme, operation, *numbers])
+    for index, row in enumerate(rows):
+        repeated = index > 0 and rows[index - 1].scheme == row.scheme
+        numbers = [_number(row.figures[key].value) for key in keys]
+        cells.append(["" if repeated else row.scheme, row.operation, f"{row.batch:,}", *numbers])
     headings = [f"{titles[key]}\n{first[key].source}" for key in keys]
-    print_table(["Scheme", "Step", *headings], cells, text_columns=2)
+    print_table(["Scheme", "Step", "Batch", *headings], cells, text_columns=2)
 
 
 def _number(value: float) -> str:

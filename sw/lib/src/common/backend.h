@@ -21,7 +21,7 @@ struct pqk_output {
 };
 
 /* A run of like jobs. The fields are those of job_format.h in its order, and the rest have 0
- * bytes. The message of a HASH is all its inputs, concatenated. */
+ * bytes, as may any of those. The message of a HASH is all its inputs, concatenated. */
 struct pqk_jobs {
   enum pqk_job_kind kind;
   uint8_t family, params;
@@ -39,12 +39,28 @@ struct pqk_backend {
   pqk_traffic traffic;
 };
 
-static inline const uint8_t* pqk_input_of(const struct pqk_jobs* jobs, size_t job, size_t field) {
-  return jobs->in[field].base + (job * jobs->in[field].stride);
+/* A field of one job; NULL if it is empty. */
+static inline const uint8_t* pqk_input_at(struct pqk_input field, size_t job) {
+  return field.bytes ? field.base + (job * field.stride) : NULL;
 }
 
-static inline uint8_t* pqk_output_of(const struct pqk_jobs* jobs, size_t job, size_t field) {
-  return jobs->out[field].base + (job * jobs->out[field].stride);
+static inline uint8_t* pqk_output_at(struct pqk_output field, size_t job) {
+  return field.bytes ? field.base + (job * field.stride) : NULL;
+}
+
+/* All the fields of one job. */
+struct pqk_job {
+  const uint8_t* in[PQK_MAX_FIELDS];
+  uint8_t* out[PQK_MAX_FIELDS];
+};
+
+static inline struct pqk_job pqk_job_at(const struct pqk_jobs* jobs, size_t index) {
+  struct pqk_job job;
+  for (size_t field = 0; field < PQK_MAX_FIELDS; field++) {
+    job.in[field] = pqk_input_at(jobs->in[field], index);
+    job.out[field] = pqk_output_at(jobs->out[field], index);
+  }
+  return job;
 }
 
 #endif

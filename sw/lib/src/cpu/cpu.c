@@ -4,30 +4,34 @@
 
 #include "common/error.h"
 #include "common/secret.h"
+#include "cpu/frodo_jobs.h"
 #include "cpu/keccak.h"
 #include "cpu/newhope_jobs.h"
 
 struct cpu {
   struct pqk_backend backend;
   struct pqk_newhope_ring newhope512, newhope1024;
+  struct pqk_frodo_work frodo;
 };
 
 static void run_hashes(const struct pqk_jobs* jobs) {
   struct pqk_sponge sponge;
   for (size_t job = 0; job < jobs->count; job++) {
     pqk_sponge_init(&sponge, (enum pqk_hash_function)jobs->params);
-    for (size_t field = 0; field < PQK_MAX_FIELDS && jobs->in[field].bytes; field++) {
-      pqk_sponge_absorb(&sponge, pqk_input_of(jobs, job, field), jobs->in[field].bytes);
+    for (size_t field = 0; field < PQK_MAX_FIELDS; field++) {
+      pqk_sponge_absorb(&sponge, pqk_input_at(jobs->in[field], job), jobs->in[field].bytes);
     }
-    pqk_sponge_squeeze(&sponge, pqk_output_of(jobs, job, 0), jobs->out[0].bytes);
+    pqk_sponge_squeeze(&sponge, pqk_output_at(jobs->out[0], job), jobs->out[0].bytes);
   }
   pqk_wipe(&sponge, sizeof sponge);
 }
 
 static pqk_status cpu_run(struct pqk_backend* backend, const struct pqk_jobs* jobs) {
-  const struct cpu* cpu = (const struct cpu*)backend;
+  struct cpu* cpu = (struct cpu*)backend;
   if (jobs->kind == PQK_KIND_HASH) {
     run_hashes(jobs);
+  } else if (jobs->family == PQK_FAMILY_FRODO) {
+    pqk_frodo_run(&cpu->frodo, jobs);
   } else {
     pqk_newhope_run((jobs->params & PQK_NEWHOPE_1024) ? &cpu->newhope1024 : &cpu->newhope512, jobs);
   }

@@ -16,8 +16,7 @@ enum domain { KEY_SEEDS = 0x01, CPA_COINS = 0x02, CCA_MESSAGE = 0x04, CCA_COINS 
 struct work {
   const struct pqk_newhope_ring* ring;
   unsigned params;
-  const uint8_t* in[PQK_MAX_FIELDS];
-  uint8_t* out[PQK_MAX_FIELDS];
+  struct pqk_job job;
 
   int32_t secret[PQK_NEWHOPE_MAX_N], noise[PQK_NEWHOPE_MAX_N], sum[PQK_NEWHOPE_MAX_N];
   uint8_t hash_in[2 * SEED], expanded[3 * SEED];
@@ -78,37 +77,37 @@ static void decrypt(struct work* w, uint8_t* message, const uint8_t* c, const ui
 
 static void keygen(struct work* w) {
   const size_t n = w->ring->n;
-  uint8_t* sk0 = w->out[0];
-  uint8_t* pk = w->out[1];
+  uint8_t* sk0 = w->job.out[0];
+  uint8_t* pk = w->job.out[1];
   const uint8_t* public_seed = w->expanded;
   const uint8_t* noise_seed = w->expanded + SEED;
-  expand(w->expanded, 2 * SEED, KEY_SEEDS, w->in[0], SEED);
+  expand(w->expanded, 2 * SEED, KEY_SEEDS, w->job.in[0], SEED);
   make_share(w, pk, public_seed, noise_seed);
   memcpy(pk + PQK_NEWHOPE_POLY(n), public_seed, SEED);
   pqk_newhope_pack(n, sk0, w->secret);
-  if (w->params & PQK_NEWHOPE_CCA) hash(w->out[2], pk, PQK_NEWHOPE_PK(n));
+  if (w->params & PQK_NEWHOPE_CCA) hash(w->job.out[2], pk, PQK_NEWHOPE_PK(n));
 }
 
 static void cpa_encaps(struct work* w) {
   const uint8_t* message = w->expanded;
   const uint8_t* coins = w->expanded + SEED;
-  expand(w->expanded, 2 * SEED, CPA_COINS, w->in[0], SEED);
-  encrypt(w, w->out[0], coins, message, w->in[1]);
-  hash(w->out[1], message, SEED);
+  expand(w->expanded, 2 * SEED, CPA_COINS, w->job.in[0], SEED);
+  encrypt(w, w->job.out[0], coins, message, w->job.in[1]);
+  hash(w->job.out[1], message, SEED);
 }
 
 static void cpa_decaps(struct work* w) {
   uint8_t* message = w->hash_in;
-  decrypt(w, message, w->in[0], w->in[1]);
-  hash(w->out[0], message, SEED);
+  decrypt(w, message, w->job.in[0], w->job.in[1]);
+  hash(w->job.out[0], message, SEED);
 }
 
 static void cca_encaps(struct work* w) {
   const size_t n = w->ring->n;
-  const uint8_t* pk = w->in[1];
-  uint8_t* c = w->out[0];
+  const uint8_t* pk = w->job.in[1];
+  uint8_t* c = w->job.out[0];
   uint8_t* message = w->hash_in;
-  expand(message, SEED, CCA_MESSAGE, w->in[0], SEED);
+  expand(message, SEED, CCA_MESSAGE, w->job.in[0], SEED);
   hash(w->hash_in + SEED, pk, PQK_NEWHOPE_PK(n));
   expand(w->expanded, 3 * SEED, CCA_COINS, w->hash_in, 2 * SEED);
 
@@ -117,24 +116,24 @@ static void cca_encaps(struct work* w) {
   const uint8_t* d = w->expanded + (2 * SEED);
   uint8_t ct_hash[SEED];
   encrypt(w, c, coins, message, pk);
-  memcpy(w->out[1], d, SEED);
+  memcpy(w->job.out[1], d, SEED);
   pqk_shake256(ct_hash, SEED, c, PQK_NEWHOPE_C(n), d, SEED);
-  pqk_shake256(w->out[2], SEED, key, SEED, ct_hash, SEED);
+  pqk_shake256(w->job.out[2], SEED, key, SEED, ct_hash, SEED);
 }
 
 static void cca_decaps(struct work* w) {
-  const uint8_t* c = w->in[0];
-  const uint8_t* d = w->in[1];
-  const uint8_t* pk_hash = w->in[3];
+  const uint8_t* c = w->job.in[0];
+  const uint8_t* d = w->job.in[1];
+  const uint8_t* pk_hash = w->job.in[3];
   uint8_t* message = w->hash_in;
-  decrypt(w, message, c, w->in[2]);
+  decrypt(w, message, c, w->job.in[2]);
   memcpy(w->hash_in + SEED, pk_hash, SEED);
   expand(w->expanded, 3 * SEED, CCA_COINS, w->hash_in, 2 * SEED);
 
-  memcpy(w->out[0], message, SEED);
+  memcpy(w->job.out[0], message, SEED);
   /* k', coins' and d'. */
-  for (size_t i = 0; i < 3; i++) memcpy(w->out[1 + i], w->expanded + (i * SEED), SEED);
-  pqk_shake256(w->out[4], SEED, c, PQK_NEWHOPE_C(w->ring->n), d, SEED);
+  for (size_t i = 0; i < 3; i++) memcpy(w->job.out[1 + i], w->expanded + (i * SEED), SEED);
+  pqk_shake256(w->job.out[4], SEED, c, PQK_NEWHOPE_C(w->ring->n), d, SEED);
 }
 
 static void run_one(struct work* w, enum pqk_job_kind kind) {
@@ -144,10 +143,10 @@ static void run_one(struct work* w, enum pqk_job_kind kind) {
       keygen(w);
       break;
     case PQK_KIND_ENCRYPT:
-      encrypt(w, w->out[0], w->in[0], w->in[1], w->in[2]);
+      encrypt(w, w->job.out[0], w->job.in[0], w->job.in[1], w->job.in[2]);
       break;
     case PQK_KIND_DECRYPT:
-      decrypt(w, w->out[0], w->in[0], w->in[1]);
+      decrypt(w, w->job.out[0], w->job.in[0], w->job.in[1]);
       break;
     case PQK_KIND_ENCAPS:
       (cca ? cca_encaps : cpa_encaps)(w);
@@ -162,11 +161,8 @@ static void run_one(struct work* w, enum pqk_job_kind kind) {
 
 void pqk_newhope_run(const struct pqk_newhope_ring* ring, const struct pqk_jobs* jobs) {
   struct work w = {.ring = ring, .params = jobs->params};
-  for (size_t job = 0; job < jobs->count; job++) {
-    for (size_t field = 0; field < PQK_MAX_FIELDS; field++) {
-      if (jobs->in[field].bytes) w.in[field] = pqk_input_of(jobs, job, field);
-      if (jobs->out[field].bytes) w.out[field] = pqk_output_of(jobs, job, field);
-    }
+  for (size_t i = 0; i < jobs->count; i++) {
+    w.job = pqk_job_at(jobs, i);
     run_one(&w, jobs->kind);
   }
   pqk_wipe(&w, sizeof w);

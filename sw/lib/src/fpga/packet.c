@@ -82,8 +82,9 @@ void pqk_request_write(const struct pqk_transfer* transfer, uint8_t* request) {
     pqk_store64(job + stride - BEAT, 0); /* for the padding of a last beat that is not full */
     pqk_store64(job, marker(PQK_MARK_TAG, transfer, i));
     uint8_t* to = job + BEAT;
-    for (size_t field = 0; field < PQK_MAX_FIELDS && jobs->in[field].bytes; field++) {
-      memcpy(to, pqk_input_of(jobs, transfer->first + i, field), jobs->in[field].bytes);
+    for (size_t field = 0; field < PQK_MAX_FIELDS; field++) {
+      if (jobs->in[field].bytes == 0) continue;
+      memcpy(to, pqk_input_at(jobs->in[field], transfer->first + i), jobs->in[field].bytes);
       to += jobs->in[field].bytes;
     }
   }
@@ -165,8 +166,9 @@ void pqk_response_read(const struct pqk_transfer* transfer, const uint8_t* respo
   const size_t stride = result_bytes(jobs);
   for (size_t i = 0; i < transfer->count; i++) {
     const uint8_t* from = response + (i * stride);
-    for (size_t field = 0; field < PQK_MAX_FIELDS && jobs->out[field].bytes; field++) {
-      memcpy(pqk_output_of(jobs, transfer->first + i, field), from, jobs->out[field].bytes);
+    for (size_t field = 0; field < PQK_MAX_FIELDS; field++) {
+      if (jobs->out[field].bytes == 0) continue;
+      memcpy(pqk_output_at(jobs->out[field], transfer->first + i), from, jobs->out[field].bytes);
       from += jobs->out[field].bytes;
     }
   }

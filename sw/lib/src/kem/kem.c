@@ -100,7 +100,7 @@ static pqk_status coins_for(const struct pqk_slice* slice, const uint8_t* given,
   return given ? PQK_OK : pqk_random(slice->scratch, slice->count * item_bytes);
 }
 
-/* No key or ciphertext of the right length is invalid in NewHope, so items share one fate. */
+/* No key or ciphertext of the right length is invalid in any scheme, so items share one fate. */
 static pqk_status report(pqk_status status, size_t count, pqk_status* statuses) {
   for (size_t i = 0; statuses && i < count; i++) statuses[i] = status;
   return status;

@@ -1,9 +1,7 @@
 #include "kem/newhope_kem.h"
 
-#include <string.h>
-
 #include "common/newhope_sizes.h"
-#include "common/secret.h"
+#include "kem/steps.h"
 
 #define SEED PQK_NEWHOPE_SEED
 
@@ -33,15 +31,6 @@ static struct layout layout_of(const struct pqk_slice* slice) {
   };
 }
 
-/* Completes `jobs`, of which the caller gives the kind and the fields, and runs them. */
-static pqk_status run(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
-  jobs->family = PQK_FAMILY_NEWHOPE;
-  jobs->params = jobs->kind == PQK_KIND_HASH ? PQK_SHAKE256 : slice->recipe->params;
-  jobs->count = slice->count;
-  jobs->cycle_limit = CYCLE_LIMIT;
-  return slice->backend->run(slice->backend, jobs);
-}
-
 /* ---- CPA: each operation is one job ---- */
 
 static pqk_status cpa_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_t* sks,
@@ -52,7 +41,7 @@ static pqk_status cpa_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_
       .in = {{coins, SEED, SEED}},
       .out = {{sks, l.sk, l.sk0}, {pks, l.pk, l.pk}},
   };
-  return run(slice, &jobs);
+  return pqk_run_jobs(slice, &jobs);
 }
 
 static pqk_status cpa_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
@@ -63,7 +52,7 @@ static pqk_status cpa_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_
       .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
       .out = {{cts, l.ct, l.c}, {sss, SEED, SEED}},
   };
-  return run(slice, &jobs);
+  return pqk_run_jobs(slice, &jobs);
 }
 
 static pqk_status cpa_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
@@ -74,7 +63,7 @@ static pqk_status cpa_decaps(const struct pqk_slice* slice, uint8_t* sss, const 
       .in = {{cts, l.ct, l.c}, {sks, sk_stride, l.sk0}},
       .out = {{sss, SEED, SEED}},
   };
-  return run(slice, &jobs);
+  return pqk_run_jobs(slice, &jobs);
 }
 
 /* ---- CCA ---- */
@@ -88,13 +77,12 @@ static pqk_status cca_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_
       .in = {{coins, 2 * SEED, SEED}},
       .out = {{sks, l.sk, l.sk0}, {pks, l.pk, l.pk}, {sks + l.pk_hash_at, l.sk, SEED}},
   };
-  const pqk_status status = run(slice, &jobs);
+  const pqk_status status = pqk_run_jobs(slice, &jobs);
   if (status != PQK_OK) return status;
-  for (size_t i = 0; i < slice->count; i++) {
-    uint8_t* sk = sks + (i * l.sk);
-    memcpy(sk + l.pk_at, pks + (i * l.pk), l.pk);
-    memcpy(sk + l.z_at, coins + (i * 2 * SEED) + SEED, SEED);
-  }
+  pqk_copy_field(slice, (struct pqk_output){sks + l.pk_at, l.sk, l.pk},
+                 (struct pqk_input){pks, l.pk, l.pk});
+  pqk_copy_field(slice, (struct pqk_output){sks + l.z_at, l.sk, SEED},
+                 (struct pqk_input){coins + SEED, 2 * SEED, SEED});
   return PQK_OK;
 }
 
@@ -106,7 +94,7 @@ static pqk_status cca_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_
       .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
       .out = {{cts, l.ct, l.c}, {cts + l.c, l.ct, SEED}, {sss, SEED, SEED}},
   };
-  return run(slice, &jobs);
+  return pqk_run_jobs(slice, &jobs);
 }
 
 /* The scratch memory of one CCA decapsulation. */
@@ -133,7 +121,7 @@ static pqk_status cca_decaps(const struct pqk_slice* slice, uint8_t* sss, const 
               {first->ct + l.c, stride, SEED},
               {first->ct_hash, stride, SEED}},
   };
-  pqk_status status = run(slice, &decrypt);
+  pqk_status status = pqk_run_jobs(slice, &decrypt);
   if (status != PQK_OK) return status;
 
   struct pqk_jobs encrypt = {
@@ -143,28 +131,26 @@ static pqk_status cca_decaps(const struct pqk_slice* slice, uint8_t* sss, const 
              {sks + l.pk_at, sk_stride, l.pk}},
       .out = {{first->ct, stride, l.c}},
   };
-  status = run(slice, &encrypt);
+  status = pqk_run_jobs(slice, &encrypt);
   if (status != PQK_OK) return status;
 
-  /* Implicit rejection: z takes the key's place unless every byte of the ciphertext came back. */
-  for (size_t i = 0; i < slice->count; i++) {
-    struct reencryption* item = (struct reencryption*)(slice->scratch + (i * stride));
-    const uint8_t forged = pqk_difference_mask(item->ct, cts + (i * l.ct), l.ct);
-    pqk_copy_masked(item->key, sks + (i * sk_stride) + l.z_at, SEED, forged);
-  }
+  pqk_reject_forgeries(slice, (struct pqk_output){first->key, stride, SEED},
+                       (struct pqk_input){sks + l.z_at, sk_stride, SEED},
+                       (struct pqk_input){cts, l.ct, l.ct},
+                       (struct pqk_input){first->ct, stride, l.ct});
 
   struct pqk_jobs hash = {
       .kind = PQK_KIND_HASH,
       .in = {{first->key, stride, SEED}, {first->ct_hash, stride, SEED}},
       .out = {{sss, SEED, SEED}},
   };
-  return run(slice, &hash);
+  return pqk_run_jobs(slice, &hash);
 }
 
 /* ---- The schemes ---- */
 
-static const struct pqk_operations cpa = {cpa_keygen, cpa_encaps, cpa_decaps};
-static const struct pqk_operations cca = {cca_keygen, cca_encaps, cca_decaps};
+static const struct pqk_operations cpa = {PQK_FAMILY_NEWHOPE, cpa_keygen, cpa_encaps, cpa_decaps};
+static const struct pqk_operations cca = {PQK_FAMILY_NEWHOPE, cca_keygen, cca_encaps, cca_decaps};
 
 #define SIZE_FLAG(n) ((n) == 1024 ? PQK_NEWHOPE_1024 : 0)
 
@@ -179,7 +165,9 @@ static const struct pqk_operations cca = {cca_keygen, cca_encaps, cca_decaps};
               .encaps_coin_bytes = SEED,                           \
               .experimental = (generator) == PQK_NEWHOPE_TRIVIUM}, \
    .operations = &cpa,                                             \
-   .params = SIZE_FLAG(n) | (generator)}
+   .params = SIZE_FLAG(n) | (generator),                           \
+   .hash_function = PQK_SHAKE256,                                  \
+   .cycle_limit = CYCLE_LIMIT}
 
 #define CCA_RECIPE(scheme_name, n)                                                      \
   {.scheme = {.name = (scheme_name),                                                    \
@@ -192,11 +180,16 @@ static const struct pqk_operations cca = {cca_keygen, cca_encaps, cca_decaps};
               .encaps_coin_bytes = SEED},                                               \
    .operations = &cca,                                                                  \
    .params = SIZE_FLAG(n) | PQK_NEWHOPE_CCA,                                            \
+   .hash_function = PQK_SHAKE256,                                                       \
+   .cycle_limit = CYCLE_LIMIT,                                                          \
    .decaps_scratch_bytes = sizeof(struct reencryption) + PQK_NEWHOPE_C(n) + SEED}
 
-const struct pqk_recipe pqk_newhope512_cpa = CPA_RECIPE("NewHope512-CPA", 512, 0);
-const struct pqk_recipe pqk_newhope512_cca = CCA_RECIPE("NewHope512-CCA", 512);
-const struct pqk_recipe pqk_newhope1024_cpa = CPA_RECIPE("NewHope1024-CPA", 1024, 0);
-const struct pqk_recipe pqk_newhope1024_cca = CCA_RECIPE("NewHope1024-CCA", 1024);
-const struct pqk_recipe pqk_newhope512_cpa_trivium =
-    CPA_RECIPE("NewHope512-CPA-Trivium", 512, PQK_NEWHOPE_TRIVIUM);
+static const struct pqk_recipe recipes[] = {
+    CPA_RECIPE("NewHope512-CPA", 512, 0),
+    CCA_RECIPE("NewHope512-CCA", 512),
+    CPA_RECIPE("NewHope1024-CPA", 1024, 0),
+    CCA_RECIPE("NewHope1024-CCA", 1024),
+    CPA_RECIPE("NewHope512-CPA-Trivium", 512, PQK_NEWHOPE_TRIVIUM),
+};
+
+const struct pqk_recipes pqk_newhope_recipes = {recipes, sizeof recipes / sizeof recipes[0]};

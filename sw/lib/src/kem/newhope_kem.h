@@ -4,10 +4,6 @@
 
 #include "kem/scheme.h"
 
-extern const struct pqk_recipe pqk_newhope512_cpa;
-extern const struct pqk_recipe pqk_newhope512_cca;
-extern const struct pqk_recipe pqk_newhope1024_cpa;
-extern const struct pqk_recipe pqk_newhope1024_cca;
-extern const struct pqk_recipe pqk_newhope512_cpa_trivium;
+extern const struct pqk_recipes pqk_newhope_recipes;
 
 #endif

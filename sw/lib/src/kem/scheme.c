@@ -3,13 +3,19 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "kem/frodo_kem.h"
 #include "kem/newhope_kem.h"
 
-static const struct pqk_recipe* const recipes[] = {
-    &pqk_newhope512_cpa,  &pqk_newhope512_cca,         &pqk_newhope1024_cpa,
-    &pqk_newhope1024_cca, &pqk_newhope512_cpa_trivium,
-};
-enum { RECIPE_COUNT = sizeof recipes / sizeof recipes[0] };
+static const struct pqk_recipes* const families[] = {&pqk_newhope_recipes, &pqk_frodo_recipes};
+
+/* NULL past the last. */
+static const struct pqk_recipe* recipe_at(size_t index) {
+  for (size_t i = 0; i < sizeof families / sizeof families[0]; i++) {
+    if (index < families[i]->count) return families[i]->first + index;
+    index -= families[i]->count;
+  }
+  return NULL;
+}
 
 /* Not tolower(), whose answer depends on the locale. */
 static int ascii_lower(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; }
@@ -25,19 +31,20 @@ static bool same_name(const char* a, const char* b) {
 }
 
 const pqk_scheme* pqk_scheme_at(size_t index) {
-  return index < RECIPE_COUNT ? &recipes[index]->scheme : NULL;
+  const struct pqk_recipe* recipe = recipe_at(index);
+  return recipe ? &recipe->scheme : NULL;
 }
 
 const pqk_scheme* pqk_scheme_find(const char* name) {
-  for (size_t i = 0; name && i < RECIPE_COUNT; i++) {
-    if (same_name(name, recipes[i]->scheme.name)) return &recipes[i]->scheme;
+  for (size_t i = 0; name && pqk_scheme_at(i); i++) {
+    if (same_name(name, pqk_scheme_at(i)->name)) return pqk_scheme_at(i);
   }
   return NULL;
 }
 
 const struct pqk_recipe* pqk_recipe_of(const pqk_scheme* scheme) {
-  for (size_t i = 0; i < RECIPE_COUNT; i++) {
-    if (scheme == &recipes[i]->scheme) return recipes[i];
+  for (size_t i = 0; pqk_scheme_at(i); i++) {
+    if (scheme == pqk_scheme_at(i)) return recipe_at(i);
   }
   return NULL;
 }

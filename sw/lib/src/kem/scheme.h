@@ -17,6 +17,7 @@ struct pqk_slice {
 /* Each operation runs every kind of job that it needs even when the count is 0. That is how a new
  * pqk_kem learns whether its backend can serve the scheme. */
 struct pqk_operations {
+  enum pqk_job_family family;
   pqk_status (*keygen)(const struct pqk_slice* slice, uint8_t* pks, uint8_t* sks,
                        const uint8_t* coins);
   pqk_status (*encaps)(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
@@ -29,7 +30,15 @@ struct pqk_recipe {
   pqk_scheme scheme;
   const struct pqk_operations* operations;
   uint8_t params;              /* of its jobs */
+  uint8_t hash_function;       /* the params of its HASH jobs */
+  uint32_t cycle_limit;        /* as in struct pqk_jobs */
   size_t decaps_scratch_bytes; /* for each item */
+};
+
+/* The schemes of one family. */
+struct pqk_recipes {
+  const struct pqk_recipe* first;
+  size_t count;
 };
 
 /* NULL unless `scheme` is one of the library's. */

@@ -29,7 +29,7 @@ def _release(handle: c_void_p, board: SimulatedBoard | None) -> None:
         board.close()
 
 
-class Session:
+class KemHandle:
     """Takes the board over, and lets one thread at a time into C.
 
     ``cycles`` and ``traffic`` are as of the latest call, so reading them never waits.

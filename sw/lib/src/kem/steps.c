@@ -1,0 +1,30 @@
+#include "kem/steps.h"
+
+#include <string.h>
+
+#include "common/secret.h"
+
+pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
+  const struct pqk_recipe* recipe = slice->recipe;
+  jobs->family = (uint8_t)recipe->operations->family;
+  jobs->params = jobs->kind == PQK_KIND_HASH ? recipe->hash_function : recipe->params;
+  jobs->count = slice->count;
+  jobs->cycle_limit = recipe->cycle_limit;
+  return slice->backend->run(slice->backend, jobs);
+}
+
+void pqk_copy_field(const struct pqk_slice* slice, struct pqk_output to, struct pqk_input from) {
+  for (size_t i = 0; i < slice->count; i++) {
+    memcpy(pqk_output_at(to, i), pqk_input_at(from, i), to.bytes);
+  }
+}
+
+void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,
+                          struct pqk_input rejection_secret, struct pqk_input received,
+                          struct pqk_input reencrypted) {
+  for (size_t i = 0; i < slice->count; i++) {
+    const uint8_t forged = pqk_difference_mask(pqk_input_at(received, i),
+                                               pqk_input_at(reencrypted, i), received.bytes);
+    pqk_copy_masked(pqk_output_at(key, i), pqk_input_at(rejection_secret, i), key.bytes, forged);
+  }
+}

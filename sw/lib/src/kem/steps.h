@@ -1,0 +1,19 @@
+/* The steps from which every family builds its operations. */
+#ifndef PYNQKEM_STEPS_H
+#define PYNQKEM_STEPS_H
+
+#include "kem/scheme.h"
+
+/* Completes `jobs`, of which the caller gives the kind and the fields, and runs one an item. */
+PQK_CHECKED pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs);
+
+/* Copies a field of each item. Both have the same length. */
+void pqk_copy_field(const struct pqk_slice* slice, struct pqk_output to, struct pqk_input from);
+
+/* Implicit rejection, in constant time: an item's rejection secret takes the place of its key
+ * unless every byte of the ciphertext that it received came back from the re-encryption. */
+void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,
+                          struct pqk_input rejection_secret, struct pqk_input received,
+                          struct pqk_input reencrypted);
+
+#endif
