@@ -9,6 +9,7 @@ from .catalogue import Scheme, schemes
 from .errors import BackendUnavailable, DeviceError, Error, ExperimentalWarning, InvalidInput
 from .handle import Traffic
 from .kem import KEM
+from .key_files import decaps_files, encaps_files, keygen_files, read_public_key, read_secret_key
 
 __version__ = version("pynqkem")
 
@@ -21,5 +22,10 @@ __all__ = [
     "InvalidInput",
     "Scheme",
     "Traffic",
+    "decaps_files",
+    "encaps_files",
+    "keygen_files",
+    "read_public_key",
+    "read_secret_key",
     "schemes",
 ]

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,26 @@ from .kem import KEM
 
 RECORD_COUNTS = (1, 10, 100)
 """The numbers of records that have a digest."""
+
+OnProgress = Callable[[int], None]
+"""Is told, between chunks, how many records are done."""
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """One record, as a KEM computes it from the seed."""
+
+    seed: bytes
+    pk: bytes
+    sk: bytes
+    ct: bytes
+    ss: bytes
+    recovered: bytes
+    """What decaps made of ``sk`` and ``ct``."""
+
+    @property
+    def fields(self) -> tuple[bytes, ...]:
+        return self.seed, self.pk, self.sk, self.ct, self.ss
 
 
 @dataclass(frozen=True)
@@ -48,7 +68,7 @@ def _answers() -> dict[str, Any]:
 
 
 @cache
-def _seeds(records: int) -> list[bytes]:
+def standard_seeds(records: int) -> list[bytes]:
     generator = Drbg(bytes(range(SEED_BYTES)))
     return [generator.randombytes(SEED_BYTES) for _ in range(records)]
 
@@ -66,27 +86,35 @@ def records_to_cover(count: int) -> int:
     return min(records for records in RECORD_COUNTS if records >= count)
 
 
-def check(kem: KEM, records: int, on_progress: Callable[[int], None] = lambda done: None) -> Result:
-    """Run the first 1, 10 or 100 records through all three operations.
-
-    Between chunks, ``on_progress`` is told how many records are done.
-    """
+def run(
+    kem: KEM, seeds: Sequence[bytes], on_progress: OnProgress = lambda done: None
+) -> list[Exchange]:
+    """Put each seed through all three operations."""
     answer = _answers()[kem.scheme.name]
     draws = tuple(answer["keygen_draws"]), tuple(answer["encaps_draws"])
     step = workload.of(kem.scheme).chunk_rows(kem.backend)
-    digest = hashlib.sha256()
-    failures: list[int] = []
-    for start in range(0, records, step):
+    exchanges = []
+    for start in range(0, len(seeds), step):
         if start:
             on_progress(start)
-        seeds = _seeds(records)[start : start + step]
-        keygen_coins, encaps_coins = zip(*(_draw(seed, *draws) for seed in seeds), strict=True)
+        chunk = seeds[start : start + step]
+        keygen_coins, encaps_coins = zip(*(_draw(seed, *draws) for seed in chunk), strict=True)
         pks, sks = kem.keygen_batch(coins=keygen_coins)
         cts, sss = kem.encaps_batch(pks, coins=encaps_coins)
-        wrong = (kem.decaps_batch(sks, cts) != sss).any(axis=1)
+        for seed, *rows in zip(chunk, pks, sks, cts, sss, kem.decaps_batch(sks, cts), strict=True):
+            exchanges.append(Exchange(seed, *(row.tobytes() for row in rows)))
+    return exchanges
 
-        for seed, *fields in zip(seeds, pks, sks, cts, sss, strict=True):
-            digest.update(seed + b"".join(field.tobytes() for field in fields))
-        failures += [record for record, failed in enumerate(wrong, start) if failed]
-    expected = answer["sha256"][str(records)]
-    return Result(kem.scheme.name, records, digest.hexdigest(), expected, failures)
+
+def judge(scheme: str, exchanges: Sequence[Exchange]) -> Result:
+    """Compare the first 1, 10 or 100 standard records with their digest."""
+    digest = hashlib.sha256()
+    for exchange in exchanges:
+        digest.update(b"".join(exchange.fields))
+    failures = [record for record, each in enumerate(exchanges) if each.recovered != each.ss]
+    expected = _answers()[scheme]["sha256"][str(len(exchanges))]
+    return Result(scheme, len(exchanges), digest.hexdigest(), expected, failures)
+
+
+def check(kem: KEM, records: int, on_progress: OnProgress = lambda done: None) -> Result:
+    return judge(kem.scheme.name, run(kem, standard_seeds(records), on_progress))

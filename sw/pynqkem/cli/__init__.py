@@ -2,7 +2,7 @@
 
 import click
 
-from . import bench, cosim, demo, kat, listing, synth
+from . import bench, cosim, demo, kat, keys, listing, synth
 from .exits import Commands
 
 
@@ -20,3 +20,5 @@ def main() -> None:
 
 for _module in (bench, cosim, demo, kat, listing, synth):
     main.add_command(_module.command)
+for _command in (keys.keygen, keys.encaps, keys.decaps):
+    main.add_command(_command)

@@ -1,55 +1,71 @@
 """pynqkem kat"""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
 
 import click
 
-from .. import backends, known_answers, progress, workload
-from ..catalogue import Scheme
+from .. import backends, catalogue, known_answers, progress, vector_files, workload
+from ..catalogue import Scheme, find_scheme
+from ..errors import InvalidInput
+from ..formats import disk, rsp
 from ..kem import KEM
-from . import options, output, plan
+from . import kat_files, options, output, plan
 from .exits import CheckFailed
 
 _ALL = known_answers.RECORD_COUNTS[-1]
 
 
 @click.command("kat")
-@options.scheme_arguments()
+@click.argument("arguments", metavar="[SCHEME or FILE]...", nargs=-1)
 @click.option(
     "--count",
     metavar="N",
-    type=click.IntRange(1, _ALL),
-    help="Check at least the first N records. Digests exist for 1, 10 and 100."
-    "  [default: 100; 1 for FrodoKEM on csim and rtl]",
+    type=int,
+    help="Check the first N records. For a SCHEME, N is rounded up to 1, 10 or 100."
+    "  [default: all; 1 for a FrodoKEM SCHEME on csim and rtl]",
 )
+@click.option("--scheme", metavar="NAME", help="The scheme of each FILE.  [default: worked out]")
+@click.option("--write", metavar="FILE", help="Save the records of one SCHEME as an .rsp file.")
+@click.option("--force", is_flag=True, help="Let --write overwrite a file.")
 @options.backend
 @options.overlay
 @options.as_json
 def command(
-    schemes: list[Scheme], count: int | None, backend: str, overlay: str | None, as_json: bool
+    arguments: tuple[str, ...],
+    count: int | None,
+    scheme: str | None,
+    write: str | None,
+    force: bool,
+    backend: str,
+    overlay: str | None,
+    as_json: bool,
 ) -> None:
     """Check schemes against their known answers.
 
-    Runs NIST's known-answer records through keygen, encaps and decaps, and compares their SHA-256
-    with the built-in one. With no SCHEME it checks them all.
+    For a SCHEME, runs NIST's known-answer records through keygen, encaps and decaps, and compares
+    their SHA-256 with the built-in one. A FILE is a NIST .rsp file or ACVP JSON, and is compared
+    byte by byte. With neither it checks every scheme.
     """
-    backend = backends.resolve(backend)
-    records = _choose_records(schemes, count, backend)
-    plan.announce(records, backend, "--count")
+    schemes, paths = kat_files.sort_out(arguments)
+    named = None if scheme is None else find_scheme(scheme)
+    if named and not paths:
+        schemes = list(dict.fromkeys([*schemes, named]))
+    if write is not None and (paths or len(schemes) != 1):
+        raise InvalidInput("--write needs exactly one SCHEME, and no FILE to check")
+    if not schemes and not paths:
+        schemes = list(catalogue.schemes())
+    if count is not None and not 1 <= count <= (_ALL if schemes else count):
+        raise InvalidInput(f"--count must be {f'1<=x<={_ALL}' if schemes else '1 or more'}")
 
-    results = []
-    for place, scheme in plan.numbered(schemes):
-        with KEM(scheme, backend, overlay=overlay) as kem:
-            results.append(_check(kem, records[scheme], place))
-        if not as_json:
-            _print_result(results[-1], backend)
-
-    failed = [result.scheme for result in results if not result.passed]
-    if as_json:
-        described = [asdict(result) | {"passed": result.passed} for result in results]
-        output.print_json("kat", {"backend": backend, "passed": not failed, "results": described})
-    if failed:
-        raise CheckFailed(f"wrong answers from {', '.join(failed)} on {backend}")
+    run = _Run(backends.resolve(backend), overlay, as_json)
+    if write is None:
+        suites = [suite for path in paths for suite in vector_files.load(path, named, count)]
+        run.check(_choose_records(schemes, count, run.backend) if schemes else {}, suites)
+    else:
+        run.write(schemes[0], count or _ALL, disk.as_path(write), force)
+    run.finish()
 
 
 def _choose_records(schemes: list[Scheme], count: int | None, backend: str) -> dict[Scheme, int]:
@@ -67,17 +83,80 @@ def _choose_records(schemes: list[Scheme], count: int | None, backend: str) -> d
     return {scheme: 1 if scheme in slow else _ALL for scheme in schemes}
 
 
-def _check(kem: KEM, records: int, place: str) -> known_answers.Result:
+@dataclass
+class _Run:
+    """Prints each result as it comes, and keeps them for the end."""
+
+    backend: str
+    overlay: str | None
+    as_json: bool
+    results: list[dict[str, Any]] = field(default_factory=list)
+
+    def check(self, records: dict[Scheme, int], suites: list[vector_files.Suite]) -> None:
+        exchanges = dict(records)
+        for suite in suites:
+            exchanges[suite.scheme] = exchanges.get(suite.scheme, 0) + suite.records
+        plan.announce(exchanges, self.backend, "--count")
+
+        places = (place for place, _ in plan.numbered([*records, *(s.scheme for s in suites)]))
+        for scheme, count in records.items():
+            with self._open(scheme, next(places)) as kem:
+                self._add_digest(known_answers.check(kem, count, _on_progress(kem, count)))
+        for suite in suites:
+            with self._open(suite.scheme, next(places)) as kem:
+                mismatches = suite.check(kem, _on_progress(kem, suite.records))
+            self._add(kat_files.describe(suite, mismatches), kat_files.explain(suite, mismatches))
+
+    def write(self, scheme: Scheme, count: int, path: Path, force: bool) -> None:
+        """Only records that match the built-in digest are written."""
+        with disk.Outputs(force) as outputs:
+            outputs.add(path)
+            records = known_answers.records_to_cover(count)
+            plan.announce({scheme: records}, self.backend)
+            with self._open(scheme, "[1/1]") as kem:
+                seeds = known_answers.standard_seeds(records)
+                exchanges = known_answers.run(kem, seeds, _on_progress(kem, records))
+            result = known_answers.judge(scheme.name, exchanges)
+            if result.passed:
+                outputs.write(rsp.encode(scheme, (each.fields for each in exchanges[:count])))
+                progress.report(f"Wrote {_records(count)} to {path}")
+        self._add_digest(result)
+
+    def finish(self) -> None:
+        failed = [result for result in self.results if not result["passed"]]
+        if self.as_json:
+            body = {"backend": self.backend, "passed": not failed, "results": self.results}
+            output.print_json("kat", body)
+        wrong = [result["scheme"] for result in failed if "file" not in result]
+        problems = [f"wrong answers from {', '.join(wrong)}"] if wrong else []
+        problems += [f"{r['file']} differs from {r['scheme']}" for r in failed if "file" in r]
+        if problems:
+            raise CheckFailed(f"{'; '.join(problems)} on {self.backend}")
+
+    def _open(self, scheme: Scheme, place: str) -> KEM:
+        kem = KEM(scheme, self.backend, overlay=self.overlay)
+        if kem.overlay:
+            progress.report(f"{place} Checking {scheme.name} on {self.backend}")
+        return kem
+
+    def _add_digest(self, result: known_answers.Result) -> None:
+        lines = [f"sha256 {result.sha256}", *result.problems()]
+        self._add(asdict(result) | {"passed": result.passed}, lines)
+
+    def _add(self, result: dict[str, Any], lines: list[str]) -> None:
+        self.results.append(result)
+        if not self.as_json:
+            verdict, records = "ok" if result["passed"] else "FAIL", _records(result["records"])
+            click.echo(f"{verdict:<4}  {result['scheme']}: {records} on {self.backend}")
+            for line in lines:
+                click.echo(f"      {line}")
+
+
+def _on_progress(kem: KEM, records: int) -> known_answers.OnProgress:
     if not kem.overlay:
-        return known_answers.check(kem, records)
-    progress.report(f"{place} Checking {kem.scheme.name} on {kem.backend}")
-    return known_answers.check(
-        kem, records, lambda done: progress.report(f"      {done} of {records} records")
-    )
+        return lambda done: None
+    return lambda done: progress.report(f"      {done} of {records} records")
 
 
-def _print_result(result: known_answers.Result, backend: str) -> None:
-    records = f"{result.records} record{'' if result.records == 1 else 's'}"
-    click.echo(f"{'ok' if result.passed else 'FAIL':<4}  {result.scheme}: {records} on {backend}")
-    for line in (f"sha256 {result.sha256}", *result.problems()):
-        click.echo(f"      {line}")
+def _records(count: int) -> str:
+    return f"{count} record{'' if count == 1 else 's'}"
