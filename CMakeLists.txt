@@ -27,6 +27,10 @@ add_library(pynqkem_objects OBJECT
   sw/lib/src/cpu/frodo_matrix.c
   sw/lib/src/cpu/frodo_sample.c
   sw/lib/src/cpu/keccak.c
+  sw/lib/src/cpu/mlkem_codec.c
+  sw/lib/src/cpu/mlkem_jobs.c
+  sw/lib/src/cpu/mlkem_ring.c
+  sw/lib/src/cpu/mlkem_sample.c
   sw/lib/src/cpu/newhope_codec.c
   sw/lib/src/cpu/newhope_jobs.c
   sw/lib/src/cpu/newhope_ring.c
@@ -37,6 +41,7 @@ add_library(pynqkem_objects OBJECT
   sw/lib/src/fpga/packet.c
   sw/lib/src/kem/frodo_kem.c
   sw/lib/src/kem/kem.c
+  sw/lib/src/kem/mlkem_kem.c
   sw/lib/src/kem/newhope_kem.c
   sw/lib/src/kem/scheme.c
   sw/lib/src/kem/steps.c)

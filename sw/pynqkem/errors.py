@@ -8,7 +8,7 @@ class Error(Exception):
 
 
 class InvalidInput(Error, ValueError):
-    """An argument has the wrong type, length or name. The message says what was expected.
+    """An argument has the wrong type, length or name, or a key fails its scheme's input check.
 
     Attributes
     ----------

@@ -6,12 +6,16 @@ from ctypes import byref, c_void_p
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import native
 from .board import SimulatedBoard
 from .catalogue import Scheme
 from .errors import InvalidInput
 from .inputs import Bytes
+
+Statuses = NDArray[np.intc]
+"""A pqk_status for each item."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +69,7 @@ class KemHandle:
         if not self._finalizer.alive:
             raise InvalidInput("this KEM is closed; make a new one")
 
-    def call(self, function: str, *arguments: Bytes | int | None) -> None:
+    def call(self, function: str, *arguments: Bytes | Statuses | int | None) -> None:
         """Call a function of the library on this pqk_kem. Arrays must be contiguous."""
         values = [a.ctypes.data if isinstance(a, np.ndarray) else a for a in arguments]
         with self._lock:

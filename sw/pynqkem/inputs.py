@@ -119,3 +119,18 @@ def count(value: object) -> int:
     if int(value) < 0:
         raise InvalidInput(f"the count must be 0 or more, got {value}")
     return int(value)
+
+
+def refuse_key(reason: str, rows: list[int]) -> InvalidInput:
+    """For a key that fails its input check in a single call, which has no rows."""
+    return InvalidInput(reason)
+
+
+def refuse_keys(reason: str, rows: list[int]) -> InvalidInput:
+    shown = ", ".join(map(str, rows[:_ROWS_SHOWN]))
+    more = f" and {len(rows) - _ROWS_SHOWN} more" if len(rows) > _ROWS_SHOWN else ""
+    return InvalidInput(f"in row{'' if len(rows) == 1 else 's'} {shown}{more}, {reason}", rows)
+
+
+def refuse_shared_key(reason: str, rows: list[int]) -> InvalidInput:
+    return InvalidInput(f"{reason}; that one key serves all {len(rows)} rows", rows)

@@ -5,12 +5,15 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from . import backends, inputs, workload
+from . import backends, inputs, native, workload
 from .catalogue import Scheme, find_scheme, relatives
 from .errors import ExperimentalWarning, InvalidInput
-from .handle import Traffic
+from .handle import Statuses, Traffic
 from .inputs import BatchLike, Bytes, BytesLike, Field, Rows
 from .overlays import OverlayArgument
+
+_Refusal = Callable[[str, list[int]], InvalidInput]
+"""Makes the error for the rows whose keys fail their input check, given the reason."""
 
 
 class KEM:
@@ -98,12 +101,13 @@ class KEM:
     def encaps(self, pk: BytesLike, *, coins: BytesLike | None = None) -> tuple[bytes, bytes]:
         """Make a ciphertext for the key's owner, and the secret that it shares."""
         pks = self._pk.one(pk)
-        cts, sss = self._encaps(pks, None if coins is None else self._encaps_coins.one(coins))
+        rows = None if coins is None else self._encaps_coins.one(coins)
+        cts, sss = self._encaps(pks, rows, inputs.refuse_key)
         return _take(cts), _take(sss)
 
     def decaps(self, sk: BytesLike, ct: BytesLike) -> bytes:
         """Recover the shared secret. A forged ciphertext is not an error."""
-        return _take(self._decaps(self._sk.one(sk), self._ct.one(ct)))
+        return _take(self._decaps(self._sk.one(sk), self._ct.one(ct), inputs.refuse_key))
 
     def keygen_batch(
         self, count: int | None = None, *, coins: BatchLike | None = None
@@ -129,7 +133,7 @@ class KEM:
         rows = None if coins is None else self._encaps_coins.many(coins)
         if rows is not None and len(rows) != len(keys):
             raise InvalidInput(f"expected {len(keys)} rows of coins, one a key, got {len(rows)}")
-        return self._encaps(keys, rows)
+        return self._encaps(keys, rows, inputs.refuse_keys)
 
     def decaps_batch(self, sks: BatchLike | BytesLike, cts: BatchLike) -> Bytes:
         """Recover the shared secret of each row of ``cts``. One secret key may serve every row."""
@@ -140,7 +144,8 @@ class KEM:
                 f"expected one secret key, or one for each of the {len(ciphertexts)} ciphertexts,"
                 f" got {len(keys)}"
             )
-        return self._decaps(keys, ciphertexts)
+        refuse = inputs.refuse_keys if len(keys) == len(ciphertexts) else inputs.refuse_shared_key
+        return self._decaps(keys, ciphertexts, refuse)
 
     def close(self) -> None:
         """Release the backend. Closing twice is harmless."""
@@ -157,24 +162,26 @@ class KEM:
         return f"KEM({self._scheme.name!r}, backend={self._backend!r})"
 
     def _keygen(self, count: int, coins: Rows | None) -> tuple[Bytes, Bytes]:
-        def call(pks: Bytes, sks: Bytes, coins: Bytes | None = None) -> None:
-            self._handle.call("pqk_keygen_batch", len(pks), pks, sks, coins, None)
+        def call(statuses: Statuses, pks: Bytes, sks: Bytes, coins: Bytes | None = None) -> None:
+            self._handle.call("pqk_keygen_batch", len(pks), pks, sks, coins, statuses)
 
         pks, sks = self._in_chunks(call, count, [self._pk, self._sk], [coins])
         return pks, sks
 
-    def _encaps(self, pks: Rows, coins: Rows | None) -> tuple[Bytes, Bytes]:
-        def call(cts: Bytes, sss: Bytes, pks: Bytes, coins: Bytes | None = None) -> None:
-            self._handle.call("pqk_encaps_batch", len(cts), cts, sss, pks, coins, None)
+    def _encaps(self, pks: Rows, coins: Rows | None, refuse: _Refusal) -> tuple[Bytes, Bytes]:
+        def call(
+            statuses: Statuses, cts: Bytes, sss: Bytes, pks: Bytes, coins: Bytes | None = None
+        ) -> None:
+            self._handle.call("pqk_encaps_batch", len(cts), cts, sss, pks, coins, statuses)
 
-        cts, sss = self._in_chunks(call, len(pks), [self._ct, self._ss], [pks, coins])
+        cts, sss = self._in_chunks(call, len(pks), [self._ct, self._ss], [pks, coins], refuse)
         return cts, sss
 
-    def _decaps(self, sks: Rows, cts: Rows) -> Bytes:
-        def call(sss: Bytes, sks: Bytes, cts: Bytes) -> None:
-            self._handle.call("pqk_decaps_batch", len(sss), sss, sks, len(sks), cts, None)
+    def _decaps(self, sks: Rows, cts: Rows, refuse: _Refusal) -> Bytes:
+        def call(statuses: Statuses, sss: Bytes, sks: Bytes, cts: Bytes) -> None:
+            self._handle.call("pqk_decaps_batch", len(sss), sss, sks, len(sks), cts, statuses)
 
-        return self._in_chunks(call, len(cts), [self._ss], [sks, cts])[0]
+        return self._in_chunks(call, len(cts), [self._ss], [sks, cts], refuse)[0]
 
     def _in_chunks(
         self,
@@ -182,24 +189,36 @@ class KEM:
         count: int,
         results: Sequence[Field],
         arguments: Sequence[Rows | None],
+        refuse: _Refusal = inputs.refuse_keys,
     ) -> list[Bytes]:
-        """Run ``call(*outputs, *arguments)`` chunk by chunk, so that Ctrl-C is answered."""
+        """Run ``call(statuses, *outputs, *arguments)`` by chunks, so that Ctrl-C is answered.
+
+        A refused key does not stop the run, so that the error can list every bad row.
+        """
         self._handle.require_open()
         outputs = [_allocate(count, field) for field in results]
         step = workload.of(self._scheme).chunk_rows(self._backend)
-        for start in range(0, count, step):
-            chunk = slice(start, start + step)
-            staged = [_stage(rows, chunk) for rows in arguments if rows is not None]
-            try:
-                call(*[output[chunk] for output in outputs], *staged)
-            except BaseException:
-                for output in outputs:
-                    output[: chunk.stop] = 0
-                raise
-            finally:
-                for array in staged:
-                    if array.flags.owndata:
-                        array.fill(0)
+        reason, bad_rows, stop = "", [], 0
+        try:
+            for start in range(0, count, step):
+                stop = min(start + step, count)
+                chunk, statuses = slice(start, stop), np.zeros(stop - start, np.intc)
+                staged = [_stage(rows, chunk) for rows in arguments if rows is not None]
+                try:
+                    call(statuses, *[output[chunk] for output in outputs], *staged)
+                except InvalidInput as error:
+                    if native.KEY_REFUSED not in statuses:
+                        raise
+                    reason = str(error)
+                    bad_rows += (start + np.flatnonzero(statuses)).tolist()
+                finally:
+                    _wipe_copies(staged)
+            if bad_rows:
+                raise refuse(reason, bad_rows)
+        except BaseException:
+            for output in outputs:
+                output[:stop] = 0
+            raise
         return outputs
 
 
@@ -222,6 +241,12 @@ def _allocate(count: int, field: Field) -> Bytes:
 def _stage(rows: Rows, chunk: slice) -> Bytes:
     """A chunk as C needs it; a lone row serves every chunk. It owns its data only if a copy."""
     return np.ascontiguousarray(rows[:] if len(rows) == 1 else rows[chunk])
+
+
+def _wipe_copies(staged: list[Bytes]) -> None:
+    for array in staged:
+        if array.flags.owndata:
+            array.fill(0)
 
 
 def _take(row: Bytes) -> bytes:

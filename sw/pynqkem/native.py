@@ -49,6 +49,9 @@ _SIGNATURES: Signatures = {
     "pqk_traffic_so_far": (TrafficStruct, [c_void_p]),
 }
 
+KEY_REFUSED = 6
+"""The pqk_status of an item whose key fails the scheme's input check."""
+
 # By pqk_status.
 _ERRORS: dict[int, type[Exception]] = {
     1: InvalidInput,
@@ -56,6 +59,7 @@ _ERRORS: dict[int, type[Exception]] = {
     3: MemoryError,
     4: BackendUnavailable,
     5: DeviceError,
+    KEY_REFUSED: InvalidInput,
 }
 
 

@@ -43,7 +43,7 @@ def test_the_frodo_schemes_and_their_sizes():
         for generator in ("AES", "SHAKE")
     ]
     ours = [(f"FrodoKEM-{n}-Trivium", "frodo", *salted[n], True) for n in salted]
-    assert [dataclasses.astuple(scheme) for scheme in pynqkem.schemes()[5:]] == standard + ours
+    assert [dataclasses.astuple(scheme) for scheme in pynqkem.schemes()[5:20]] == standard + ours
 
 
 @pytest.mark.parametrize("name", ["newhope1024cca", "NEW_HOPE-1024_CCA", " NewHope1024-CCA\r\n"])

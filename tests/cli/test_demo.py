@@ -54,7 +54,7 @@ def test_json_covers_each_family_and_the_warning_comes_once(cli):
     assert (document["command"], document["clock_mhz"]) == ("demo", None)
     assert [row["software_ops_per_second"]["source"] for row in document["results"]] == [
         "measured"
-    ] * 12
+    ] * 18
     sizes = {row["scheme"]: (row["records"], row["batch"]) for row in document["results"]}
     assert (sizes["NewHope1024-CCA"], sizes["FrodoKEM-640-AES"]) == ((10, 64), (1, 4))
     assert (document["records"], document["batch"]) == (None, None)

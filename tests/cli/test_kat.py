@@ -14,7 +14,7 @@ DIGEST_OF_1 = "e43ac43404ba0a458f922bbec17df80fefd2270eb657be60f449c4e9932c8aef"
 def test_by_default_it_checks_every_scheme(cli):
     result = cli("kat", "--count", 1)
     assert result.exit_code == 0
-    assert result.stdout.count("1 record on cpu") == 20
+    assert result.stdout.count("1 record on cpu") == 26
     assert result.stderr.startswith("Warning: NewHope512-CPA-Trivium is experimental")
     assert max(map(len, result.stdout.splitlines())) <= 80
 

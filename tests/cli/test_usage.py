@@ -81,6 +81,8 @@ def test_list_fits_80_columns(cli):
     for name in (
         "NewHope1024-CCA",
         "eFrodoKEM-1344-SHAKE",
+        "ML-KEM-1024",
+        "Kyber768",
         "experimental",
         "newhope512-encrypt",
         "csim",

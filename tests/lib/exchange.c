@@ -17,8 +17,15 @@ static uint8_t* coins(size_t bytes, uint64_t seed) {
 
 const pqk_scheme* quick_scheme_at(size_t index) {
   static const char* const names[] = {
-      "NewHope512-CPA",         "NewHope512-CCA",       "NewHope1024-CPA",     "NewHope1024-CCA",
-      "NewHope512-CPA-Trivium", "FrodoKEM-640-Trivium", "eFrodoKEM-640-SHAKE",
+      "NewHope512-CPA",
+      "NewHope512-CCA",
+      "NewHope1024-CPA",
+      "NewHope1024-CCA",
+      "NewHope512-CPA-Trivium",
+      "FrodoKEM-640-Trivium",
+      "eFrodoKEM-640-SHAKE",
+      "ML-KEM-768",
+      "Kyber512",
   };
   if (index >= COUNT_OF(names)) return NULL;
   CHECK(pqk_scheme_find(names[index]));

@@ -14,8 +14,8 @@ struct exchange {
   uint8_t *keygen_coins, *encaps_coins, *pks, *sks, *cts, *sent, *received;
 };
 
-/* NewHope's schemes, then a salted and an unsalted FrodoKEM; NULL past the last. The others are too
- * slow under the sanitizers to go through every test. */
+/* NewHope's schemes, a salted and an unsalted FrodoKEM, an ML-KEM and a Kyber; NULL past the last.
+ * Under the sanitizers, all 26 would take too long to go through every test. */
 const pqk_scheme* quick_scheme_at(size_t index);
 
 struct exchange exchange_new(const pqk_scheme* scheme, size_t count);

@@ -2,6 +2,7 @@
 
 #include "check.h"
 #include "common/frodo_sizes.h"
+#include "common/mlkem_sizes.h"
 #include "common/newhope_sizes.h"
 #include "cpu/cpu.h"
 
@@ -55,11 +56,30 @@ static struct field_bytes frodo_fields(unsigned kind, unsigned params) {
   }
 }
 
+static struct field_bytes mlkem_fields(unsigned kind, unsigned params) {
+  const unsigned k = pqk_mlkem_rank(params);
+  const size_t sk0 = PQK_MLKEM_VECTOR(k), pk = PQK_MLKEM_PK(k), c = PQK_MLKEM_C(k);
+  const size_t standard = (params & PQK_MLKEM_KYBER) ? 0 : 1;
+  switch (kind) {
+    case PQK_KIND_KEYGEN:
+      return (struct field_bytes){{32, standard}, {sk0, pk, 32}};
+    case PQK_KIND_ENCRYPT:
+      return (struct field_bytes){{32, 32, pk}, {c, 32 * standard}};
+    case PQK_KIND_DECRYPT:
+      return (struct field_bytes){{c, sk0}, {32}};
+    case PQK_KIND_ENCAPS:
+      return (struct field_bytes){{32, pk}, {c, 32}};
+    default:
+      return (struct field_bytes){{32 * standard, c, sk0, 32}, {32, 32, 32, 32}};
+  }
+}
+
 static struct field_bytes fields_of(const struct pqk_jobs* job, uint64_t shape) {
   if (job->kind == PQK_KIND_HASH) {
     return (struct field_bytes){{shape >> PQK_SHAPE_MESSAGE_BYTES_AT},
                                 {(size_t)8 * (uint16_t)(shape >> PQK_SHAPE_DIGEST_BEATS_AT)}};
   }
+  if (job->family == PQK_FAMILY_MLKEM) return mlkem_fields(job->kind, job->params);
   return (job->family == PQK_FAMILY_FRODO ? frodo_fields : newhope_fields)(job->kind, job->params);
 }
 

@@ -31,7 +31,9 @@ static void a_batch_of_64_is_one_transfer_a_kind(const pqk_scheme* scheme) {
   const struct rig rig = rig_open(scheme, 0);
   const uint64_t probes = pqk_traffic_so_far(rig.kem).round_trips;
   matches_software(rig, scheme, 64);
-  const uint64_t kinds = strstr(scheme->name, "CCA") ? 5 : 3;
+  /* A CCA decapsulation adds ENCRYPT and, but for ML-KEM, HASH. */
+  uint64_t kinds = strstr(scheme->name, "CPA") ? 3 : 5;
+  if (strstr(scheme->name, "ML-KEM")) kinds--;
   CHECK(probes == kinds && pqk_traffic_so_far(rig.kem).round_trips == probes + kinds);
   rig_close(rig);
 }

@@ -9,7 +9,7 @@ static void names_match_loosely(void) {
   CHECK(!pqk_scheme_find("NewHope512-CPA-x"));
   CHECK(!pqk_scheme_find(""));
   CHECK(!pqk_scheme_find(NULL));
-  CHECK(pqk_scheme_at(19) && !pqk_scheme_at(20));
+  CHECK(pqk_scheme_at(25) && !pqk_scheme_at(26));
 }
 
 static void single_calls_equal_a_batch(const pqk_scheme* scheme, pqk_kem* kem) {

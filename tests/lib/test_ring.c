@@ -62,8 +62,8 @@ static void products_keep_their_bound(void) {
 
 static void compression_is_the_rounded_quotient(void) {
   for (int32_t x = 0; x < Q; x++) {
-    const int32_t p[8] = {[7] = x};
-    uint8_t bytes[3];
+    const int32_t p[32] = {[7] = x};
+    uint8_t bytes[12];
     pqk_newhope_compress(COUNT_OF(p), bytes, p);
     CHECK(bytes[2] >> 5 == ((8 * x) + 6144) / Q % 8);
   }

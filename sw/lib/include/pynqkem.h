@@ -4,6 +4,7 @@
  *   - The caller owns every buffer. Buffers need no alignment, and an output overlaps nothing.
  *   - A batch is `count` items back to back in each buffer. With a count of 0 all may be NULL.
  *   - A call that fails leaves its outputs zeroed, or untouched if its arguments were refused.
+ *   - A key that fails the scheme's input check fails its own items alone, with PQK_ERROR_KEY.
  *   - A forged ciphertext is not an error.
  *   - One thread uses a pqk_kem at a time. Two of them share nothing.
  */
@@ -26,7 +27,8 @@ typedef enum pqk_status {
   PQK_ERROR_RANDOM = 2,      /* the operating system gave no randomness */
   PQK_ERROR_MEMORY = 3,      /* the heap is full */
   PQK_ERROR_UNSUPPORTED = 4, /* the engine lacks something that the scheme needs */
-  PQK_ERROR_DEVICE = 5       /* a fault in the DMA or the engine; the next call starts afresh */
+  PQK_ERROR_DEVICE = 5,      /* a fault in the DMA or the engine; the next call starts afresh */
+  PQK_ERROR_KEY = 6          /* a key fails an input check; the batch's other items succeed */
 } pqk_status;
 
 /* Why this thread's latest failed call failed, as one line of text. */

@@ -19,7 +19,14 @@ class _Size(NamedTuple):
 
 
 # The whole demo should take well under 20 seconds on rtl.
-_SCHEMES = ("NewHope512-CPA", "NewHope1024-CCA", "NewHope512-CPA-Trivium", "FrodoKEM-640-AES")
+_SCHEMES = (
+    "NewHope512-CPA",
+    "NewHope1024-CCA",
+    "NewHope512-CPA-Trivium",
+    "FrodoKEM-640-AES",
+    "ML-KEM-768",
+    "Kyber512",
+)
 _LIGHT = _Size(records=10, batch=64)
 _HEAVY = _Size(records=1, batch=4)
 _CLOCK_MHZ = benchmark.DEFAULT_CLOCK_MHZ

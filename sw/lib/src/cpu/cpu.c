@@ -6,12 +6,14 @@
 #include "common/secret.h"
 #include "cpu/frodo_jobs.h"
 #include "cpu/keccak.h"
+#include "cpu/mlkem_jobs.h"
 #include "cpu/newhope_jobs.h"
 
 struct cpu {
   struct pqk_backend backend;
   struct pqk_newhope_ring newhope512, newhope1024;
   struct pqk_frodo_work frodo;
+  struct pqk_mlkem_ring mlkem;
 };
 
 static void run_hashes(const struct pqk_jobs* jobs) {
@@ -32,6 +34,8 @@ static pqk_status cpu_run(struct pqk_backend* backend, const struct pqk_jobs* jo
     run_hashes(jobs);
   } else if (jobs->family == PQK_FAMILY_FRODO) {
     pqk_frodo_run(&cpu->frodo, jobs);
+  } else if (jobs->family == PQK_FAMILY_MLKEM) {
+    pqk_mlkem_run(&cpu->mlkem, jobs);
   } else {
     pqk_newhope_run((jobs->params & PQK_NEWHOPE_1024) ? &cpu->newhope1024 : &cpu->newhope512, jobs);
   }
@@ -46,6 +50,7 @@ pqk_status pqk_cpu_open(struct pqk_backend** backend) {
   cpu->backend = (struct pqk_backend){.run = cpu_run, .close = cpu_close};
   pqk_newhope_ring_init(&cpu->newhope512, 512);
   pqk_newhope_ring_init(&cpu->newhope1024, 1024);
+  pqk_mlkem_ring_init(&cpu->mlkem);
   *backend = &cpu->backend;
   return PQK_OK;
 }

@@ -1,46 +1,32 @@
 #include "cpu/newhope_codec.h"
 
-#include "common/bytes.h"
+#include "common/bits.h"
 #include "common/secret.h"
 
 enum { Q = PQK_NEWHOPE_Q, HALF_Q = Q / 2, MESSAGE_BITS = 8 * PQK_NEWHOPE_SEED };
 
-/* Four coefficients fill 7 bytes. */
 void pqk_newhope_pack(size_t n, uint8_t* out, const int32_t* p) {
-  for (size_t i = 0; i < n; i += 4, out += 7) {
-    uint64_t bits = 0;
-    for (size_t j = 0; j < 4; j++) bits |= (uint64_t)pqk_newhope_reduce(p[i + j]) << (14 * j);
-    memcpy(out, &bits, 7);
-  }
+  struct pqk_bit_writer writer = {.next = out};
+  for (size_t i = 0; i < n; i++) pqk_write_bits(&writer, pqk_newhope_reduce(p[i]), 14);
 }
 
 void pqk_newhope_unpack(size_t n, int32_t* p, const uint8_t* in) {
-  for (size_t i = 0; i < n; i += 4, in += 7) {
-    uint64_t bits = 0;
-    memcpy(&bits, in, 7);
-    for (size_t j = 0; j < 4; j++) p[i + j] = (int32_t)((bits >> (14 * j)) & 0x3FFF);
-  }
+  struct pqk_bit_reader reader = {.next = in};
+  for (size_t i = 0; i < n; i++) p[i] = (int32_t)pqk_read_bits(&reader, 14);
 }
 
-/* Eight coefficients fill 3 bytes. */
 void pqk_newhope_compress(size_t n, uint8_t* out, const int32_t* p) {
-  for (size_t i = 0; i < n; i += 8, out += 3) {
-    uint32_t bits = 0;
-    for (size_t j = 0; j < 8; j++) {
-      /* (8x + q/2) div q without dividing: 349497 = ceil(2^32 / q) is exact up to 2^21. */
-      const uint64_t scaled = (8 * pqk_newhope_reduce(p[i + j])) + HALF_Q;
-      bits |= ((uint32_t)((scaled * 349497) >> 32) & 7) << (3 * j);
-    }
-    memcpy(out, &bits, 3);
+  struct pqk_bit_writer writer = {.next = out};
+  for (size_t i = 0; i < n; i++) {
+    /* (8x + q/2) div q without dividing: 349497 = ceil(2^32 / q) is exact up to 2^21. */
+    const uint64_t scaled = (8 * pqk_newhope_reduce(p[i])) + HALF_Q;
+    pqk_write_bits(&writer, (uint32_t)((scaled * 349497) >> 32) & 7, 3);
   }
 }
 
 void pqk_newhope_subtract_decompressed(size_t n, int32_t* p, const uint8_t* in) {
-  for (size_t i = 0; i < n; i += 8, in += 3) {
-    uint32_t bits = 0;
-    memcpy(&bits, in, 3);
-    for (size_t j = 0; j < 8; j++) p[i + j] -= (int32_t)(((((bits >> (3 * j)) & 7) * Q) + 4) >> 3);
-  }
+  struct pqk_bit_reader reader = {.next = in};
+  for (size_t i = 0; i < n; i++) p[i] -= (int32_t)(((pqk_read_bits(&reader, 3) * Q) + 4) >> 3);
 }
 
 void pqk_newhope_add_message(size_t n, int32_t* p, const uint8_t message[PQK_NEWHOPE_SEED]) {

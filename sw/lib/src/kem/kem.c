@@ -16,6 +16,7 @@ enum { SCRATCH_BYTES = 2 * 1024 * 1024 };
 struct pqk_kem {
   const struct pqk_recipe* recipe;
   struct pqk_backend* backend;
+  struct pqk_outcome outcome;     /* of the batch in hand */
   uint8_t scratch[SCRATCH_BYTES]; /* holds a slice's coins, or what its decapsulation needs */
 };
 
@@ -24,7 +25,7 @@ struct pqk_kem {
 /* Runs each operation on no items, which makes the backend say whether it has their jobs. */
 static pqk_status probe(pqk_kem* kem) {
   const struct pqk_operations* operations = kem->recipe->operations;
-  const struct pqk_slice empty = {kem->recipe, kem->backend, 0, kem->scratch};
+  const struct pqk_slice empty = {kem->recipe, kem->backend, 0, kem->scratch, 0, &kem->outcome};
   uint8_t* unused = kem->scratch;
   pqk_status status = operations->keygen(&empty, unused, unused, unused);
   if (status == PQK_OK) status = operations->encaps(&empty, unused, unused, unused, unused);
@@ -87,22 +88,36 @@ static pqk_status check_batch(const pqk_kem* kem, size_t count, bool has_buffers
   return PQK_OK;
 }
 
-/* As many of the remaining items as the scratch memory takes, at `item_bytes` each. */
-static struct pqk_slice next_slice(pqk_kem* kem, size_t remaining, size_t item_bytes) {
-  const size_t count = item_bytes ? pqk_min(remaining, SCRATCH_BYTES / item_bytes) : remaining;
-  return (struct pqk_slice){kem->recipe, kem->backend, count, kem->scratch};
+static void set_statuses(const pqk_kem* kem, size_t count, pqk_status status) {
+  for (size_t i = 0; kem->outcome.statuses && i < count; i++) kem->outcome.statuses[i] = status;
 }
 
-/* Points *coins at the slice's coins: the caller's from item `first` on, or else fresh ones. */
-static pqk_status coins_for(const struct pqk_slice* slice, const uint8_t* given, size_t first,
-                            size_t item_bytes, const uint8_t** coins) {
-  *coins = given ? given + (first * item_bytes) : slice->scratch;
+static void begin_batch(pqk_kem* kem, size_t count, pqk_status* statuses) {
+  kem->outcome = (struct pqk_outcome){.statuses = statuses};
+  set_statuses(kem, count, PQK_OK);
+}
+
+/* As many of the items from `first` on as the scratch memory takes, at `item_bytes` each. */
+static struct pqk_slice next_slice(pqk_kem* kem, size_t first, size_t total, size_t item_bytes) {
+  const size_t remaining = total - first;
+  const size_t count = item_bytes ? pqk_min(remaining, SCRATCH_BYTES / item_bytes) : remaining;
+  return (struct pqk_slice){kem->recipe, kem->backend, count, kem->scratch, first, &kem->outcome};
+}
+
+/* Points *coins at the slice's coins: the caller's, or else fresh ones. */
+static pqk_status coins_for(const struct pqk_slice* slice, const uint8_t* given, size_t item_bytes,
+                            const uint8_t** coins) {
+  *coins = given ? given + (slice->first * item_bytes) : slice->scratch;
   return given ? PQK_OK : pqk_random(slice->scratch, slice->count * item_bytes);
 }
 
-/* No key or ciphertext of the right length is invalid in any scheme, so items share one fate. */
-static pqk_status report(pqk_status status, size_t count, pqk_status* statuses) {
-  for (size_t i = 0; statuses && i < count; i++) statuses[i] = status;
+/* A refused key has failed its own items. Any other failure is that of them all. */
+static pqk_status end_batch(const pqk_kem* kem, size_t count, pqk_status status) {
+  if (status != PQK_OK) {
+    set_statuses(kem, count, status);
+  } else if (kem->outcome.refusal) {
+    return pqk_fail(PQK_ERROR_KEY, "the %s %s", kem->recipe->scheme.name, kem->outcome.refusal);
+  }
   return status;
 }
 
@@ -114,10 +129,11 @@ pqk_status pqk_keygen_batch(pqk_kem* kem, size_t count, uint8_t* pks, uint8_t* s
   if (status != PQK_OK) return status;
   const pqk_scheme* scheme = &kem->recipe->scheme;
 
+  begin_batch(kem, count, statuses);
   for (size_t done = 0; done < count && status == PQK_OK;) {
-    const struct pqk_slice slice = next_slice(kem, count - done, scheme->keygen_coin_bytes);
+    const struct pqk_slice slice = next_slice(kem, done, count, scheme->keygen_coin_bytes);
     const uint8_t* slice_coins = NULL;
-    status = coins_for(&slice, coins, done, scheme->keygen_coin_bytes, &slice_coins);
+    status = coins_for(&slice, coins, scheme->keygen_coin_bytes, &slice_coins);
     if (status == PQK_OK) {
       status =
           kem->recipe->operations->keygen(&slice, pks + (done * scheme->public_key_bytes),
@@ -130,7 +146,7 @@ pqk_status pqk_keygen_batch(pqk_kem* kem, size_t count, uint8_t* pks, uint8_t* s
     pqk_wipe(pks, count * scheme->public_key_bytes);
     pqk_wipe(sks, count * scheme->secret_key_bytes);
   }
-  return report(status, count, statuses);
+  return end_batch(kem, count, status);
 }
 
 pqk_status pqk_encaps_batch(pqk_kem* kem, size_t count, uint8_t* cts, uint8_t* sss,
@@ -139,10 +155,11 @@ pqk_status pqk_encaps_batch(pqk_kem* kem, size_t count, uint8_t* cts, uint8_t* s
   if (status != PQK_OK) return status;
   const pqk_scheme* scheme = &kem->recipe->scheme;
 
+  begin_batch(kem, count, statuses);
   for (size_t done = 0; done < count && status == PQK_OK;) {
-    const struct pqk_slice slice = next_slice(kem, count - done, scheme->encaps_coin_bytes);
+    const struct pqk_slice slice = next_slice(kem, done, count, scheme->encaps_coin_bytes);
     const uint8_t* slice_coins = NULL;
-    status = coins_for(&slice, coins, done, scheme->encaps_coin_bytes, &slice_coins);
+    status = coins_for(&slice, coins, scheme->encaps_coin_bytes, &slice_coins);
     if (status == PQK_OK) {
       status =
           kem->recipe->operations->encaps(&slice, cts + (done * scheme->ciphertext_bytes),
@@ -156,7 +173,7 @@ pqk_status pqk_encaps_batch(pqk_kem* kem, size_t count, uint8_t* cts, uint8_t* s
     pqk_wipe(cts, count * scheme->ciphertext_bytes);
     pqk_wipe(sss, count * scheme->shared_secret_bytes);
   }
-  return report(status, count, statuses);
+  return end_batch(kem, count, status);
 }
 
 pqk_status pqk_decaps_batch(pqk_kem* kem, size_t count, uint8_t* sss, const uint8_t* sks,
@@ -169,8 +186,9 @@ pqk_status pqk_decaps_batch(pqk_kem* kem, size_t count, uint8_t* sss, const uint
   const pqk_scheme* scheme = &kem->recipe->scheme;
   const size_t sk_stride = sk_count == 1 ? 0 : scheme->secret_key_bytes;
 
+  begin_batch(kem, count, statuses);
   for (size_t done = 0; done < count && status == PQK_OK;) {
-    const struct pqk_slice slice = next_slice(kem, count - done, kem->recipe->decaps_scratch_bytes);
+    const struct pqk_slice slice = next_slice(kem, done, count, kem->recipe->decaps_scratch_bytes);
     status = kem->recipe->operations->decaps(&slice, sss + (done * scheme->shared_secret_bytes),
                                              sks + (done * sk_stride), sk_stride,
                                              cts + (done * scheme->ciphertext_bytes));
@@ -178,7 +196,7 @@ pqk_status pqk_decaps_batch(pqk_kem* kem, size_t count, uint8_t* sss, const uint
     done += slice.count;
   }
   if (status != PQK_OK) pqk_wipe(sss, count * scheme->shared_secret_bytes);
-  return report(status, count, statuses);
+  return end_batch(kem, count, status);
 }
 
 pqk_status pqk_keygen(pqk_kem* kem, uint8_t* pk, uint8_t* sk, const uint8_t* coins) {

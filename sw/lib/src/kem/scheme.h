@@ -6,12 +6,20 @@
 
 struct pqk_recipe;
 
+/* What became of the items of a batch. */
+struct pqk_outcome {
+  pqk_status* statuses; /* the caller's, or NULL */
+  const char* refusal;  /* why a key was refused; NULL if none was */
+};
+
 /* A part of a batch, small enough for the scratch memory. */
 struct pqk_slice {
   const struct pqk_recipe* recipe;
   struct pqk_backend* backend;
   size_t count;
   uint8_t* scratch; /* count * decaps_scratch_bytes of it; wiped afterwards */
+  size_t first;     /* the place of its first item in the batch */
+  struct pqk_outcome* outcome;
 };
 
 /* Each operation runs every kind of job that it needs even when the count is 0. That is how a new

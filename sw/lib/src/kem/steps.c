@@ -28,3 +28,8 @@ void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,
     pqk_copy_masked(pqk_output_at(key, i), pqk_input_at(rejection_secret, i), key.bytes, forged);
   }
 }
+
+void pqk_refuse_key(const struct pqk_slice* slice, size_t item, const char* refusal) {
+  slice->outcome->refusal = refusal;
+  if (slice->outcome->statuses) slice->outcome->statuses[slice->first + item] = PQK_ERROR_KEY;
+}

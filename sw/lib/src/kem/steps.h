@@ -16,4 +16,8 @@ void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,
                           struct pqk_input rejection_secret, struct pqk_input received,
                           struct pqk_input reencrypted);
 
+/* Fails one item, whose outputs the caller zeroes. `refusal` is a constant that follows the name of
+ * the scheme in the message. */
+void pqk_refuse_key(const struct pqk_slice* slice, size_t item, const char* refusal);
+
 #endif
