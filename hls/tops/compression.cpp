@@ -16,6 +16,16 @@ struct BothWays {
 template <int Q, int Bits>
 using Rounding = EachWord<BothWays<Q, Bits>>;
 
+// The third field is the width.
+template <int Q, int Most>
+struct AnyWidth {
+  static Word apply(const Word& word) {
+#pragma HLS inline
+    return from_fields(compress<Q, Most>(field(word, 0), field(word, 2)),
+                       decompress<Q, Most>(field(word, 1), field(word, 2)));
+  }
+};
+
 }  // namespace tops
 }  // namespace pqk
 
@@ -26,5 +36,5 @@ void compression_top(hls::stream<pqk::Beat>& requests, hls::stream<pqk::Beat>& r
 #pragma HLS dataflow
   using namespace pqk::tops;
   serve<Rounding<12289, 3>, Rounding<3329, 1>, Rounding<3329, 4>, Rounding<3329, 5>,
-        Rounding<3329, 10>, Rounding<3329, 11>>(requests, responses);
+        Rounding<3329, 10>, Rounding<3329, 11>, EachWord<AnyWidth<3329, 11>>>(requests, responses);
 }

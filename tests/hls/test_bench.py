@@ -6,6 +6,7 @@ import re
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import hlsflow
@@ -14,6 +15,11 @@ from hlsflow.design import HARNESS, INCLUDE
 from pynqkem import overlays
 from pynqkem.cosim import runner, targets
 from pynqkem.cosim.case import Case, Exchange, bench_text
+from pynqkem.cosim.cases import frodo
+from pynqkem.cosim.cases.requests import Requests
+from pynqkem.cosim.models.engine import Engine
+from pynqkem.cosim.models.frodo import Frodo
+from pynqkem.cosim.packets import Kind
 
 BENCH = overlays.HLS / "tb/replay.cpp"
 OUR_HEADERS = [f"-I{INCLUDE}", HARNESS / "scheduler.cpp"]
@@ -21,6 +27,20 @@ AP_TYPES = "hls4ml/templates/vivado/ap_types"
 VITIS = os.environ.get("XILINX_HLS")
 
 every_target = pytest.mark.parametrize("target", targets.find([]), ids=lambda target: target.name)
+
+
+def affordable_cases(target):
+    """AMD's types are too slow for more than two of FrodoKEM's matrices."""
+    if target.name != "frodo":
+        return target.cases(0)
+    requests = Requests(Engine.frodo(), np.random.default_rng(0))
+    jobs = [
+        requests.alone(Kind.KEYGEN, Frodo(640, "trivium").params),
+        requests.alone(Kind.ENCAPS, Frodo(640, "trivium").params),
+        requests.alone(Kind.DECAPS, Frodo(640, "aes").params),
+        requests.alone(Kind.DECAPS, Frodo(1344, "aes").params),
+    ]
+    return list(requests.cases(jobs, patience=frodo.MATRIX_PATIENCE))
 
 
 def build(design, headers, folder):
@@ -42,7 +62,7 @@ def replay(program, text):
 def test_it_passes_with_the_ap_int_of_amd(target):
     theirs = importlib.metadata.distribution("hls4ml").locate_file(AP_TYPES)
     simulator = hlsflow.build_csim(target.design, ap_types=Path(theirs))
-    assert runner.check(simulator, target.cases(0), 0, 0) == []
+    assert runner.check(simulator, affordable_cases(target), 0, 0) == []
 
 
 @pytest.mark.skipif(
@@ -51,7 +71,7 @@ def test_it_passes_with_the_ap_int_of_amd(target):
 )
 @every_target
 def test_it_passes_with_all_the_headers_of_amd(target, tmp_path):
-    cases = target.cases(0)
+    cases = affordable_cases(target)
     program = build(target.design, [f"-I{Path(VITIS, 'include')}"], tmp_path)
     done = replay(program, bench_text(cases))
     assert done.returncode == 0, done.stderr

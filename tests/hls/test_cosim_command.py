@@ -63,10 +63,8 @@ def test_names_stand_for_targets():
     def found(*names):
         return [target.name for target in targets.find(names)]
 
-    assert sorted(found() + targets.without_model()) == sorted(
-        [*targets.KERNELS, *overlays.built_in()]
-    )
-    assert {"newhope", "newhope512-encrypt"} <= set(found())
+    assert found() == [*targets.KERNELS, *overlays.built_in()]
+    assert found("matrix") == ["matrix-8", "matrix-16"]
     assert found("NTT", "ntt_mlkem") == ["ntt-newhope512", "ntt-newhope1024", "ntt-mlkem"]
     assert found("newhope", str(overlays.OVERLAYS / "newhope")) == ["newhope"]
 
@@ -155,10 +153,10 @@ def test_a_kernel_that_stops_fails_at_the_packet_where_it_did(cli, break_kernel)
 
 
 def test_a_kernel_that_does_not_compile_is_bad_input(cli, break_kernel):
-    break_kernel("cbd", "tops/cbd.cpp", "struct FourSamples", "strict FourSamples")
+    break_kernel("cbd", "tops/noise.cpp", "struct FourSamples", "strict FourSamples")
     result = cli("cosim", "cbd", "--backend=csim")
     assert result.exit_code == 2
-    assert re.search(r"cbd\.cpp:\d+", result.stderr)
+    assert re.search(r"noise\.cpp:\d+", result.stderr)
 
 
 def test_a_waveform_shows_the_first_case_or_the_first_to_fail(cli, rtl, tmp_path, monkeypatch):

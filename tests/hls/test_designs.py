@@ -11,9 +11,12 @@ from hlsflow import tools
 from hlsflow.design import INCLUDE
 from pynqkem import overlays
 from pynqkem.cosim import runner, targets
+from pynqkem.cosim.cases import frodo
 from pynqkem.cosim.cases.requests import Requests
 from pynqkem.cosim.models.engine import Engine
 from pynqkem.cosim.packets import MAX_MESSAGE_BYTES, Kind
+
+WIDE_FRODO = {"AES_CORES": 2, "KECCAK_CORES": 5, "MULTIPLIERS": 128}
 
 every_target = pytest.mark.parametrize("target", targets.find([]), ids=lambda target: target.name)
 
@@ -34,23 +37,51 @@ def test_it_matches_under_light_and_heavy_stalls(target, stall_percent, rtl):
 
 
 def test_the_longest_hash_and_the_most_jobs(simulated_backend):
-    requests = Requests(Engine(), np.random.default_rng(0))
+    requests = Requests(Engine.newhope({}), np.random.default_rng(0))
     longest = requests.filled(requests.transfer(Kind.HASH, 0, MAX_MESSAGE_BYTES, 0xFFFF), 1)
     # Past 8 bits of the job index. The most, 65,535, are left to C simulation for speed.
     jobs = 0xFFFF if simulated_backend == "csim" else 300
     many = requests.filled(requests.transfer(Kind.HASH, 0, 1, 1), jobs)
     simulator = runner.BACKENDS[simulated_backend](overlays.load("newhope").design)
-    assert runner.check(simulator, [requests.case("limits", [longest, many])], 0, 0) == []
+    assert runner.check(simulator, list(requests.cases([("limits", [longest, many])])), 0, 0) == []
 
 
-@pytest.mark.parametrize("parameters", [(512, 1, 0), (1024, 0, 1)], ids=str)
-def test_other_design_points_match_their_models(parameters, cli, tmp_path):
-    names = ("NEWHOPE_MAX_N", "NEWHOPE_TRIVIUM", "NEWHOPE_ENCRYPT_ONLY")
-    lines = ["format = 1", 'family = "newhope"', 'source = "tops/newhope.cpp"', 'top = "newhope"']
-    lines += [f"parameters.{name} = {value}" for name, value in zip(names, parameters, strict=True)]
-    (tmp_path / "point.toml").write_text("\n".join(lines))
-    result = cli("cosim", tmp_path / "point.toml", "--backend", "csim", "--stalls", 0)
-    assert (result.exit_code, result.stdout[:19]) == (0, "ok    point on csim"), result.output
+def design_point(folder, family, **parameters):
+    lines = [
+        "format = 1",
+        f'family = "{family}"',
+        f'source = "tops/{family}.cpp"',
+        f'top = "{family}"',
+    ]
+    lines += [f"parameters.{family.upper()}_{name} = {value}" for name, value in parameters.items()]
+    (folder / "point.toml").write_text("\n".join(lines))
+    return folder / "point.toml"
+
+
+@pytest.mark.parametrize(
+    ("family", "parameters", "backend"),
+    [
+        ("newhope", {"MAX_N": 512, "TRIVIUM": 1, "ENCRYPT_ONLY": 0}, "csim"),
+        ("newhope", {"MAX_N": 1024, "TRIVIUM": 0, "ENCRYPT_ONLY": 1}, "csim"),
+        ("frodo", WIDE_FRODO, "csim"),
+        pytest.param("frodo", WIDE_FRODO, "rtl", marks=pytest.mark.full),
+    ],
+    ids=["newhope512", "newhope-encrypt", "wide-frodo-csim", "wide-frodo-rtl"],
+    indirect=["backend"],
+)
+def test_other_design_points_match_their_models(family, parameters, backend, cli, tmp_path):
+    point = design_point(tmp_path, family, **parameters)
+    stalls = runner.DEFAULT_STALLS if backend == "rtl" else 0
+    result = cli("cosim", point, "--backend", backend, "--stalls", stalls)
+    assert result.exit_code == 0, result.output
+    assert result.stdout.startswith(f"ok    point on {backend}")
+
+
+@pytest.mark.full
+def test_frodo_with_every_size_in_long_transfers(simulated_backend):
+    simulator = runner.BACKENDS[simulated_backend](overlays.load("frodo").design)
+    cases = list(frodo.slow_cases(np.random.default_rng(0)))
+    assert runner.check(simulator, cases, runner.DEFAULT_STALLS, 0) == []
 
 
 def test_reduce_is_right_for_every_input(tmp_path):

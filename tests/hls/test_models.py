@@ -11,13 +11,15 @@ import numpy as np
 import pytest
 
 import pynqkem
+from pynqkem import overlays
 from pynqkem.cosim import targets
-from pynqkem.cosim.cases.engine import SECOND_BLOCK_SEED, near_threshold
 from pynqkem.cosim.cases.generators import PUBLISHED_TRIVIUM
-from pynqkem.cosim.models import primitives
+from pynqkem.cosim.cases.mlkem import FOURTH_BLOCK_SEEDS
+from pynqkem.cosim.cases.newhope import SECOND_BLOCK_SEED, near_threshold
+from pynqkem.cosim.models import frodo_primitives, mlkem, primitives
 from pynqkem.cosim.models.engine import Engine
 from pynqkem.cosim.models.newhope import NewHope, Q
-from pynqkem.cosim.packets import Kind, Status
+from pynqkem.cosim.packets import Family, Kind, Status
 
 ESTREAM = Path(__file__).resolve().parents[3] / "shared/vectors/trivium-80.80.test-vectors"
 
@@ -82,6 +84,52 @@ def test_the_newhope_model_agrees_with_the_c_library(scheme):
         assert model.decaps(ct + sk) == ss
 
 
+def test_aes_gives_the_example_of_fips_197():
+    """Appendix C.1."""
+    block = np.arange(16, dtype=np.uint8) * np.uint8(0x11)
+    encrypted = frodo_primitives.aes128(bytes(range(16)), block)
+    assert encrypted.tobytes().hex() == "69c4e0d86a7b0430d8cdb78070b4c55a"
+
+
+@pytest.mark.parametrize(
+    ("generator", "first_row", "second_row"),
+    [
+        ("aes", [20996, 1919, 31689, 30170], [1233, 16733, 14211, 13176]),
+        ("shake", [24656, 4676, 15640, 28458], [1429, 22847, 7457, 1894]),
+    ],
+)
+def test_frodos_matrix_is_that_of_the_first_known_answer(generator, first_row, second_row):
+    seed = bytes.fromhex("a3b0d78801479de0f67b9cd5bcca3d43")
+    a = frodo_primitives.matrix_a(seed, 640, generator) % (1 << 15)
+    assert (a[0, :4].tolist(), a[1, 8:12].tolist()) == (first_row, second_row)
+
+
+def test_frodos_noise_is_that_of_the_first_known_answer():
+    seed = bytes.fromhex("40490ff219648c631e7ed8582b3958915f72b65907256f1048fe827df9bd0499")
+    noise = frodo_primitives.cdf_sample(hashlib.shake_128(b"\x96" + seed).digest(16), 640)
+    assert noise.tolist() == [-1, -3, -2, -3, 3, 0, -2, 0]
+
+
+def test_mlkems_matrix_is_that_of_the_first_known_answer():
+    rho = bytes.fromhex("162ec098a900b12dd8fabbfb3fe8cb1dc4e8315f2af0d32f0017ae136e19f028")
+    assert mlkem.matrix_entry(rho, 0, 1)[:4].tolist() == [2659, 1393, 2819, 795]
+
+
+@pytest.mark.parametrize(("kind", "k"), FOURTH_BLOCK_SEEDS)
+def test_the_rare_matrices_need_a_fourth_block_where_they_should(kind, k):
+    def short_entries(number):
+        rho, step = number.to_bytes(32, "little"), 1
+        if kind == Kind.KEYGEN:
+            rho, step = hashlib.sha3_512(rho + bytes([k])).digest()[:32], -1
+        streams = [hashlib.shake_128(rho + bytes(divmod(i, k)[::step])) for i in range(k * k)]
+        kept = [len(primitives.uniform(each.digest(3 * 168), 12, mlkem.Q)) for each in streams]
+        return [i for i, count in enumerate(kept) if count < 256]
+
+    last = k * k - 1
+    expected = [[0], [k * k // 2], [last], [k - 1, k], [last - 1, last]]
+    assert [short_entries(number) for number in FOURTH_BLOCK_SEEDS[kind, k]] == expected
+
+
 def test_the_rare_seed_needs_a_second_block():
     block = hashlib.shake_128(SECOND_BLOCK_SEED + b"\0").digest(168)
     assert np.count_nonzero(np.frombuffer(block, "<u2") < 5 * Q) == 63
@@ -97,7 +145,7 @@ def test_the_threshold_case_lies_on_the_threshold(n):
 
 def test_parameters_say_what_an_overlay_has():
     def offered(name):
-        engine = Engine.from_parameters(targets.find([name])[0].design.defines)
+        engine = Engine.newhope(targets.find([name])[0].design.defines)
         return {(kind, p) for kind in range(256) for p in range(256) if engine.has(kind, p)}
 
     assert offered("newhope512-encrypt") == {(Kind.ENCRYPT, 0), (Kind.ENCRYPT, 4)}
@@ -118,20 +166,28 @@ FAULTS = {
         repeated-input""",
     (Status.TOO_SHORT, 0): "one-beat tlast-on-shape",
     (Status.TOO_SHORT, 1): "tlast-on-tag tlast-on-first-input tlast-between-jobs",
-    (Status.TOO_SHORT, 2): "tlast-on-second-tag tlast-one-early cut-short-encrypt",
+    (Status.TOO_SHORT, 2): "tlast-on-second-tag tlast-one-early",
     (Status.TOO_LONG, 0): "tlast-late-with-no-jobs",
     (Status.TOO_LONG, 2): "tlast-one-late tlast-after-next-request repeated-second-tag",
 }
 
 
-@pytest.mark.parametrize("overlay", ["newhope", "newhope512-encrypt"])
+@pytest.mark.parametrize("overlay", overlays.built_in())
 def test_each_fault_gets_its_status_and_the_next_transfer_is_good(overlay):
     cases = {case.name: case for case in targets.find([overlay])[0].cases(0)}
-    for expected, faults in FAULTS.items():
-        for fault in faults.split():
-            trailers = [exchange.response[-1] for exchange in cases[fault].exchanges]
-            outcomes = [(beat >> 48 & 0xFF, beat >> 32 & 0xFFFF) for beat in trailers]
-            assert outcomes == [expected, (Status.OK, 1)], fault
+    cut_short = " ".join(name for name in cases if name.startswith("cut-short"))
+    assert cut_short
+    table = [*FAULTS.items(), ((Status.TOO_SHORT, 2), cut_short)]
+    wanted = {fault: expected for expected, faults in table for fault in faults.split()}
+    if overlay == "frodo":
+        # Its faulty transfers are hashes, for which a head or a tag passes as a shape.
+        wanted |= dict.fromkeys(["lost-shape", "repeated-head"], (Status.BAD_TAG, 0))
+    family = Family[overlays.load(overlay).family.upper()]
+    for fault, expected in wanted.items():
+        trailers = [exchange.response[-1] for exchange in cases[fault].exchanges]
+        outcomes = [(beat >> 48 & 0xFF, beat >> 32 & 0xFFFF) for beat in trailers]
+        assert outcomes == [expected, (Status.OK, 1)], fault
+        assert {beat >> 56 for beat in trailers} == {family}
 
 
 @pytest.mark.parametrize("target", targets.find([]), ids=lambda target: target.name)

@@ -15,9 +15,10 @@ from . import options, output
 from .exits import CheckFailed
 
 _MISMATCHES_SHOWN = 5
+_KERNELS = f"Kernels: {', '.join(targets.KERNELS)}. `ntt` and `matrix` name all that start so."
 
 
-@click.command("cosim", epilog=f"Kernels: {', '.join(targets.KERNELS)}. `ntt` is all three NTTs.")
+@click.command("cosim", epilog=_KERNELS)
 @click.argument("wanted", metavar="[KERNEL or OVERLAY]...", nargs=-1)
 @click.option("--backend", metavar="NAME", help="Run only csim or only rtl.  [default: both]")
 @click.option(
@@ -63,8 +64,6 @@ def command(
         if value is not None and len(chosen) != 1:
             raise InvalidInput(f"{option} needs one kernel or overlay, and there are {len(chosen)}")
     simulators = _choose_backends(backend, needs_rtl=waveform is not None)
-    if not wanted and (left_out := targets.without_model()):
-        progress.report(f"Left out, for want of a model: {', '.join(left_out)}")
 
     results = []
     with files.replacing(waveform) if waveform else nullcontext() as draft:

@@ -18,6 +18,8 @@ class Case:
 
     name: str
     exchanges: Sequence[Exchange]
+    patience: int = 20_000
+    """The cycles with no beat moving after which the design counts as stuck."""
 
 
 def bench_text(cases: Iterable[Case]) -> str:

@@ -8,9 +8,13 @@ from enum import IntEnum
 import numpy as np
 
 VERSION = 1
-FAMILY_NEWHOPE = 1
-NEWHOPE_1024, NEWHOPE_TRIVIUM, NEWHOPE_CCA = 1, 2, 4
 MAX_MESSAGE_BYTES = 0xFFFF * 8
+
+
+class Family(IntEnum):
+    NEWHOPE = 1
+    FRODO = 2
+    MLKEM = 3
 
 
 class Mark(IntEnum):
@@ -55,7 +59,7 @@ class Transfer:
     sequence: int = 0
     message_bytes: int = 0
     digest_beats: int = 0
-    family: int = FAMILY_NEWHOPE
+    family: int = Family.NEWHOPE
 
     @classmethod
     def read(cls, request: Sequence[int]) -> tuple["Transfer", int]:
@@ -82,7 +86,5 @@ class Transfer:
         beats = []
         for index, data in enumerate(outputs):
             beats += [*to_beats(data), self._marked(Mark.RECEIPT, index)]
-        return [
-            *beats,
-            self._marked(Mark.TRAILER, len(outputs)) | status << 48 | FAMILY_NEWHOPE << 56,
-        ]
+        trailer = self._marked(Mark.TRAILER, len(outputs)) | status << 48 | self.family << 56
+        return [*beats, trailer]

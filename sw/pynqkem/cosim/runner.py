@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Protocol
 
@@ -83,7 +83,12 @@ def _replay(
     # Each case has stalls of its own, whichever others run.
     own_seed = seed << 32 | zlib.crc32(case.name.encode())
     return hlsflow.replay(
-        simulator, requests, stalls=stall_percent / 100, seed=own_seed, waveform=waveform
+        simulator,
+        requests,
+        stalls=stall_percent / 100,
+        seed=own_seed,
+        waveform=waveform,
+        patience=case.patience,
     ).packets
 
 
@@ -94,7 +99,7 @@ def _check_case(simulator: Path, case: Case, stall_percent: int, seed: int) -> M
         problem = str(error)
     # Such a run gives no packets, so the one at fault is found by sending fewer.
     for count in range(1, len(case.exchanges)):
-        start = Case(case.name, case.exchanges[:count])
+        start = replace(case, exchanges=case.exchanges[:count])
         try:
             if mismatch := _compare(start, _replay(simulator, start, stall_percent, seed)):
                 return mismatch

@@ -12,8 +12,7 @@ import hlsflow
 from .. import names, overlays
 from ..errors import InvalidInput
 from .case import Case
-from .cases import arithmetic, engine, generators, samplers, transforms
-from .models.engine import Engine
+from .cases import arithmetic, frodo, generators, matrices, mlkem, newhope, samplers, transforms
 
 CaseMaker = Callable[[np.random.Generator], Iterable[Case]]
 
@@ -28,8 +27,8 @@ class Target:
         return list(self.make_cases(np.random.default_rng(seed)))
 
 
-def _kernel(name: str, make_cases: CaseMaker, **defines: int) -> Target:
-    top = name.partition("-")[0]
+def _kernel(name: str, make_cases: CaseMaker, top: str = "", **defines: int) -> Target:
+    top = top or name.partition("-")[0]
     source = overlays.HLS / "tops" / f"{top}.cpp"
     return Target(name, hlsflow.Design(source, f"{top}_top", (overlays.HLS,), defines), make_cases)
 
@@ -40,34 +39,39 @@ KERNELS = {
         _kernel("keccak", generators.keccak),
         _kernel("trivium", generators.trivium),
         _kernel("uniform", samplers.uniform),
-        _kernel("cbd", samplers.binomial),
+        _kernel("cbd", samplers.binomial, top="noise"),
+        _kernel("cdf", samplers.cdf, top="noise"),
         _kernel("ntt-newhope512", partial(transforms.ntt, 512), NTT_SIZE=512),
         _kernel("ntt-newhope1024", partial(transforms.ntt, 1024), NTT_SIZE=1024),
         _kernel("ntt-mlkem", partial(transforms.ntt, 256), NTT_SIZE=256),
         _kernel("pointwise", arithmetic.pointwise),
         _kernel("packing", arithmetic.packing),
         _kernel("compression", arithmetic.compression),
+        _kernel(
+            "matrix-8", partial(matrices.generators, 8), MATRIX_AES_CORES=1, MATRIX_KECCAK_CORES=3
+        ),
+        _kernel(
+            "matrix-16", partial(matrices.generators, 16), MATRIX_AES_CORES=2, MATRIX_KECCAK_CORES=5
+        ),
+        _kernel("matmul", matrices.products),
     )
 }
-_GROUPS = {"ntt": [name for name in KERNELS if name.startswith("ntt-")]}
+_GROUPS = {
+    group: [name for name in KERNELS if name.startswith(f"{group}-")] for group in ("ntt", "matrix")
+}
 
-
-def _newhope_cases(parameters: Mapping[str, int], random: np.random.Generator) -> Iterable[Case]:
-    return engine.cases(Engine.from_parameters(parameters), random)
-
-
-_FAMILIES = {"newhope": _newhope_cases}
-
-
-def without_model() -> list[str]:
-    """The built-in overlays that cannot be checked."""
-    return [name for name in overlays.built_in() if overlays.load(name).family not in _FAMILIES]
+# The cases of an overlay with these parameters.
+_FAMILIES: dict[str, Callable[[Mapping[str, int]], CaseMaker]] = {
+    "newhope": lambda parameters: partial(newhope.cases, parameters),
+    "frodo": lambda _: frodo.cases,
+    "mlkem": lambda _: mlkem.cases,
+}
 
 
 def find(wanted: Sequence[str]) -> list[Target]:
     """The targets that these names or paths stand for, each once. With none, all that exist."""
     if not wanted:
-        wanted = [*KERNELS, *sorted(set(overlays.built_in()) - set(without_model()))]
+        wanted = [*KERNELS, *overlays.built_in()]
     found: list[Target] = []
     for word in wanted:
         for target in _find_one(word):
@@ -89,10 +93,10 @@ def _find_one(word: str) -> list[Target]:
 
 def _overlay(name_or_path: str) -> Target:
     overlay = overlays.load(name_or_path)
-    make_cases = _FAMILIES.get(overlay.family.casefold())
-    if make_cases is None:
+    cases_for = _FAMILIES.get(overlay.family.casefold())
+    if cases_for is None:
         raise InvalidInput(
             f"the overlay {overlay.name} is of the family {overlay.family}, which has no model;"
-            f" expected {' or '.join(_FAMILIES)}"
+            f" expected one of {', '.join(_FAMILIES)}"
         )
-    return Target(overlay.name, overlay.design, partial(make_cases, overlay.design.defines))
+    return Target(overlay.name, overlay.design, cases_for(overlay.design.defines))

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from ..case import Case
-from ..models import primitives
+from ..case import Case, Exchange
+from ..models import mlkem, primitives
+from ..models.primitives import Integers
 from ..packets import to_beats
-from .units import fields, to_unit
+from .units import fields, side_by_side, to_unit
 
 _RANDOM_PRODUCTS = 4000
 _PACKED_WIDTHS = (2, 6, 11, 24, 28)
@@ -32,13 +33,31 @@ def pointwise(random: Generator) -> Iterator[Case]:
 
         limit = 1 << q.bit_length()
         unreduced = [*reduced, q, q + 1, limit - 2, limit - 1]
-        triples = {
-            "edges": np.array(list(itertools.product(unreduced, repeat=3))).T,
-            "random": random.integers(0, limit, (3, _RANDOM_PRODUCTS)),
+        operands = {
+            "edges": np.array(list(itertools.product(unreduced, repeat=4))).T,
+            "random": random.integers(0, limit, (4, _RANDOM_PRODUCTS)),
         }
-        for name, (a, b, c) in triples.items():
-            results = fields(a * b % q, (a * b + c) % q)
-            yield Case(f"q{q}-products-{name}", [to_unit(2 * index + 1, fields(a, b, c), results)])
+        for name, (a, b, c, d) in operands.items():
+            results = fields(a * b % q, (a * b + c) % q, (a * b + c * d) % q)
+            exchange = to_unit(2 * index + 1, fields(a, b, c, d), results)
+            yield Case(f"q{q}-products-{name}", [exchange])
+
+    edges = [0, 1, mlkem.Q - 1, mlkem.Q, 4095]
+    factors = {
+        "edges": random.choice(edges, (2, 32, 256)),
+        "random": random.integers(0, 4096, (2, 8, 256)),
+    }
+    for name, (f, g) in factors.items():
+        yield Case(f"base-products-{name}", [_base_products(f, g)])
+
+
+def _base_products(f: Integers, g: Integers) -> Exchange:
+    def quads(polynomials: Integers) -> list[int]:
+        return side_by_side(polynomials.reshape(-1, 4), 12)
+
+    numbered = [quad | i % 64 << 48 for i, quad in enumerate(quads(g))]
+    words = list(itertools.chain(*zip(quads(f), numbered, strict=True)))
+    return to_unit(4, words, quads(mlkem.base_multiply(f, g)))
 
 
 def packing(random: Generator) -> Iterator[Case]:
@@ -56,6 +75,39 @@ def packing(random: Generator) -> Iterator[Case]:
         yield Case(f"pack-{width}", [to_unit(2 * index, items, words) for items, words in both])
         unpackings = [to_unit(2 * index + 1, words, items) for items, words in both]
         yield Case(f"unpack-{width}", unpackings)
+    yield Case("pack-sized", [_pack_sized(widths, random) for widths in _widths(2, 24, random)])
+    yield Case("unpack-sized", [_unpack_sized(widths, random) for widths in _widths(4, 44, random)])
+
+
+def _widths(unit: int, most: int, random: Generator) -> list[list[int]]:
+    """Runs that fill whole words: one for each width, and one in which it keeps changing."""
+    every = range(unit, most + 1, unit)
+    return [*([width] * 32 for width in every), random.permutation([*every] * 64).tolist()]
+
+
+def _sized_items(widths: list[int], random: Generator) -> tuple[list[int], list[int]]:
+    """An item of each width, and the words that they make."""
+    items = random.integers(0, 1 << np.array(widths)).tolist()
+    starts = itertools.accumulate(widths[:-1], initial=0)
+    packed = sum(item << start for item, start in zip(items, starts, strict=True))
+    return items, to_beats(packed.to_bytes(sum(widths) // 8, "little"))
+
+
+def _pack_sized(widths: list[int], random: Generator) -> Exchange:
+    items, words = _sized_items(widths, random)
+    sized = [item | width // 2 << 32 for item, width in zip(items, widths, strict=True)]
+    return to_unit(2 * len(_PACKED_WIDTHS), sized, words)
+
+
+def _unpack_sized(widths: list[int], random: Generator) -> Exchange:
+    items, words = _sized_items(widths, random)
+    request, bits_left = [], 0
+    for width in widths:
+        request.append(width // 4)
+        if bits_left < width:
+            request.append(words.pop(0))
+        bits_left = (bits_left - width) % 64
+    return to_unit(2 * len(_PACKED_WIDTHS) + 1, request, items)
 
 
 def compression(random: Generator) -> Iterator[Case]:
@@ -63,3 +115,10 @@ def compression(random: Generator) -> Iterator[Case]:
         x, t = random.permutation(q), np.arange(q) % (1 << bits)
         results = fields(primitives.compress(x, bits, q), primitives.decompress(t, bits, q))
         yield Case(f"q{q}-{bits}-bits", [to_unit(unit, fields(x, t), results)])
+    # The bits of t past the width are set at random, and must be ignored.
+    q = mlkem.Q
+    for bits in (width for modulus, width in _ROUNDINGS if modulus == q):
+        x, t = random.permutation(q), np.arange(q) % (1 << bits)
+        results = fields(primitives.compress(x, bits, q), primitives.decompress(t, bits, q))
+        words = fields(x, t | random.integers(0, 1 << 11, q) << bits, np.full(q, bits))
+        yield Case(f"q{q}-{bits}-bits-at-run-time", [to_unit(len(_ROUNDINGS), words, results)])

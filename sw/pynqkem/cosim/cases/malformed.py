@@ -1,19 +1,30 @@
 """Malformed transfers. A good one follows each, to show that the engine goes on."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
-from ..packets import MAX_MESSAGE_BYTES, NEWHOPE_CCA, Kind
+from ..packets import MAX_MESSAGE_BYTES, Family, Kind
 from .requests import Named, Requests
 
+# What follows a refused opening is only drained, so the start of a job is enough.
+_DRAINED_BEATS = 128
 
-def cases(requests: Requests) -> Named:
-    faulty = _openings(requests) | _lengths(requests) | _each_kind_cut_short(requests)
-    # Encryption shows that the arithmetic is still in step; hashing shows it of the sponge too.
-    kind = Kind.ENCAPS if requests.engine.has(Kind.ENCAPS, 0) else Kind.ENCRYPT
+
+def cases(requests: Requests, spoiled: Kind, follower: Kind) -> Named:
+    """Faults in transfers of the kind ``spoiled``, which has 20 beats or more to a job."""
+    faulty = _openings(requests) | _lengths(requests, spoiled)
     for name, request in faulty.items():
-        yield name, [request, requests.some(kind, 0, 1)]
+        yield name, [request, requests.some(follower, 0, 1)]
     in_a_row = [faulty[name] for name in ("one-beat", "one-beat", "wrong-mark", "tlast-on-tag")]
-    yield "faults-in-a-row", [requests.some(kind, 0, 2), *in_a_row, requests.some(kind, 0, 2)]
+    before, after = requests.some(follower, 0, 2), requests.some(follower, 0, 2)
+    yield "faults-in-a-row", [before, *in_a_row, after]
+
+
+def cut_short(requests: Requests, kinds: Iterable[Kind], params: int, follower: Kind) -> Named:
+    for kind in kinds:
+        if kind in requests.engine.kinds:
+            request = requests.some(kind, 0 if kind == Kind.HASH else params, 2)[:-3]
+            yield f"cut-short-{kind.name.lower()}", [request, requests.some(follower, 0, 1)]
 
 
 def _flipped(request: list[int], beat: int, bit: int) -> list[int]:
@@ -22,7 +33,7 @@ def _flipped(request: list[int], beat: int, bit: int) -> list[int]:
 
 def _openings(requests: Requests) -> dict[str, list[int]]:
     transfer = requests.transfer(Kind.ENCRYPT)
-    good = requests.filled(transfer, 1)
+    good = requests.filled(transfer, 1)[:_DRAINED_BEATS]
 
     def opening(**changes: int) -> list[int]:
         return replace(transfer, **changes).request([b""])[:2] + good[2:]
@@ -30,10 +41,10 @@ def _openings(requests: Requests) -> dict[str, list[int]]:
     faulty = {
         "wrong-mark": _flipped(good, 0, 15),
         "wrong-version": _flipped(good, 0, 17),
-        "wrong-family": opening(family=2),
+        "wrong-family": opening(family=transfer.family % len(Family) + 1),
         "kind-zero": opening(kind=0),
         "kind-unknown": opening(kind=7),
-        # The engine keeps three bits of each, which here are those of a good request.
+        # The engine keeps the low bits of each, which here are those of a good request.
         "kind-high-bit": opening(kind=Kind.ENCRYPT | 0x80),
         "params-high-bit": opening(params=0x80),
         "shape-with-message": opening(message_bytes=1),
@@ -46,15 +57,15 @@ def _openings(requests: Requests) -> dict[str, list[int]]:
             kind=Kind.HASH, message_bytes=MAX_MESSAGE_BYTES + 1, digest_beats=4
         ),
     }
-    everything = [(kind, params) for kind in list(Kind)[1:] for params in (0, 1, 2)]
+    everything = [(kind, params) for kind in list(Kind)[1:] for params in range(4)]
     for kind, params in everything:
         if not requests.engine.has(kind, params) and (params == 0 or kind == Kind.ENCRYPT):
-            faulty[f"left-out-{kind.name.lower()}-{params}"] = requests.some(kind, params, 1)
+            faulty[f"left-out-{kind.name.lower()}-{params}"] = opening(kind=kind, params=params)
     return faulty
 
 
-def _lengths(requests: Requests) -> dict[str, list[int]]:
-    transfer = requests.transfer(Kind.ENCRYPT)
+def _lengths(requests: Requests, kind: Kind) -> dict[str, list[int]]:
+    transfer = requests.transfer(kind, message=200)
     good = requests.filled(transfer, 2)
     second_tag = 2 + (len(good) - 2) // 2
     beats = {"head": 0, "shape": 1, "tag": 2, "input": 20, "second-tag": second_tag}
@@ -78,12 +89,4 @@ def _lengths(requests: Requests) -> dict[str, list[int]]:
     for name, at in beats.items():
         faulty[f"lost-{name}"] = good[:at] + good[at + 1 :]
         faulty[f"repeated-{name}"] = good[: at + 1] + good[at:]
-    return faulty
-
-
-def _each_kind_cut_short(requests: Requests) -> dict[str, list[int]]:
-    faulty = {}
-    for kind, params in requests.offered():
-        if params == (0 if kind == Kind.HASH else NEWHOPE_CCA):
-            faulty[f"cut-short-{kind.name.lower()}"] = requests.some(kind, params, 2)[:-3]
     return faulty

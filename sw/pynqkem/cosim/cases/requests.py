@@ -1,15 +1,20 @@
 """Well-formed requests for an engine, from which its cases are made."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from numpy.random import Generator
 
 from ..case import Case, Exchange
-from ..models.engine import Engine, input_bytes
+from ..models import primitives
+from ..models.engine import Engine
 from ..packets import Kind, Transfer
 
-Named = Iterator[tuple[str, list[list[int]]]]
+MANY_JOBS = 11
+"""More than an engine has slots for, so that each is used again."""
+
+Named = Iterable[tuple[str, list[list[int]]]]
 """The name and the requests of each case."""
 
 
@@ -20,20 +25,35 @@ class Requests:
 
     def offered(self) -> list[tuple[Kind, int]]:
         """Each kind and params that the engine has."""
-        return [(k, params) for k in Kind for params in range(8) if self.engine.has(k, params)]
+        return [(k, params) for k in Kind for params in range(256) if self.engine.has(k, params)]
+
+    def name(self, kind: Kind, params: int) -> str:
+        if kind == Kind.HASH:
+            return "hash-" + primitives.HASH_FUNCTIONS[params].replace("_", "-")
+        return f"{kind.name.lower()}-{self.engine.schemes[params].name}"
 
     def transfer(self, kind: int, params: int = 0, message: int = 45, digest: int = 4) -> Transfer:
         """The message bytes and the digest beats count only for a hash."""
         sequence = int(self.random.integers(1, 1 << 16))
-        shape = (message, digest) if kind == Kind.HASH else (0, 0)
-        return Transfer(kind, params, sequence, *shape)
+        if kind != Kind.HASH:
+            message = digest = 0
+        return Transfer(kind, params, sequence, message, digest, self.engine.family)
 
     def filled(self, transfer: Transfer, jobs: int) -> list[int]:
-        """Random inputs. A quarter of their coefficients are q or more."""
-        return transfer.request([self.random.bytes(input_bytes(transfer)) for _ in range(jobs)])
+        """Random inputs. Where q is prime, a fifth or more of their coefficients are q or more."""
+        size = 8 * self.engine.input_beats(transfer)
+        return transfer.request([self.random.bytes(size) for _ in range(jobs)])
 
     def some(self, kind: int, params: int, jobs: int) -> list[int]:
         return self.filled(self.transfer(kind, params), jobs)
 
-    def case(self, name: str, requests: Sequence[list[int]]) -> Case:
-        return Case(name, [Exchange(each, self.engine.respond(each)) for each in requests])
+    def alone(self, kind: Kind, params: int) -> tuple[str, list[list[int]]]:
+        return self.name(kind, params), [self.some(kind, params, 1)]
+
+    def many(self, kind: Kind, params: int, jobs: int = MANY_JOBS) -> tuple[str, list[list[int]]]:
+        return f"{self.name(kind, params)}-many", [self.some(kind, params, jobs)]
+
+    def cases(self, *groups: Named, patience: int = Case.patience) -> Iterator[Case]:
+        for name, requests in itertools.chain(*groups):
+            exchanges = [Exchange(each, self.engine.respond(each)) for each in requests]
+            yield Case(name, exchanges, patience)

@@ -1,4 +1,4 @@
-"""Cases for the uniform and the centred binomial samplers."""
+"""Cases for the uniform, the centred binomial and the table samplers."""
 
 import itertools
 from collections.abc import Iterator
@@ -9,11 +9,13 @@ from numpy.random import Generator
 
 from ..case import Case, Exchange
 from ..models import primitives
+from ..models.frodo_primitives import CDF_TABLES, cdf_sample
 from ..models.primitives import Integers
-from .units import side_by_side, to_unit
+from .units import fields, side_by_side, to_unit
 
 _LANES = 4
 _CHUNK_BITS = 168 * 8
+_OVERTAKEN = 1 << 9
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class _Sampler:
     def bound(self) -> int:
         return (1 << self.width) // self.q * self.q
 
-    def run(self, groups: int, candidates: Integers) -> Exchange:
+    def run(self, groups: int, candidates: Integers, *, overtaken: bool = False) -> Exchange:
         """Sends as many chunks as the run needs. Zeros follow the candidates, if they run out."""
         wanted = _LANES * groups
         stream = np.concatenate([candidates, np.zeros(wanted + self.chunk, np.int64)])
@@ -39,12 +41,18 @@ class _Sampler:
         chunks = 0
         while len(kept) < wanted:
             chunk = stream[chunks * self.chunk :][: self.chunk]
-            words += [0 if chunks else groups, *side_by_side(chunk.reshape(-1, _LANES), self.width)]
+            if overtaken and chunks == 1:
+                # The chunk to be dropped, all of whose candidates would be kept.
+                words += [0, *self._items(np.arange(self.chunk))]
+            words += [0 if chunks else groups | _OVERTAKEN * overtaken, *self._items(chunk)]
             data = primitives.pack(chunk, self.width)
             kept = np.concatenate([kept, primitives.uniform(data, self.width, self.q)])
             chunks += 1
         coefficients = side_by_side(kept[:wanted].reshape(-1, _LANES), self.q.bit_length())
         return to_unit(self.unit, words, [*coefficients, *[1] * (chunks - 1), 0])
+
+    def _items(self, candidates: Integers) -> list[int]:
+        return side_by_side(candidates.reshape(-1, _LANES), self.width)
 
     def draw(self, random: Generator, keep: Integers) -> Integers:
         """A candidate for each flag: one that is kept, or one that is rejected."""
@@ -55,10 +63,10 @@ class _Sampler:
 def _uniform_cases(sampler: _Sampler, random: Generator) -> Iterator[tuple[str, list[Exchange]]]:
     chunk, per_chunk = sampler.chunk, sampler.chunk // _LANES
 
-    def patterned(groups: int, *spans: tuple[int, int]) -> Exchange:
+    def patterned(groups: int, *spans: tuple[int, int], overtaken: bool = False) -> Exchange:
         """Each span is a flag, and how many candidates in a row are kept or rejected by it."""
         keep = np.concatenate([np.full(count, flag) for flag, count in spans])
-        return sampler.run(groups, sampler.draw(random, keep))
+        return sampler.run(groups, sampler.draw(random, keep), overtaken=overtaken)
 
     anything = [(n, random.integers(0, 1 << sampler.width, 8 * n)) for n in (1, 2, 16, 64, 256)]
     yield "random", [sampler.run(*run) for run in anything]
@@ -77,6 +85,13 @@ def _uniform_cases(sampler: _Sampler, random: Generator) -> Iterator[tuple[str, 
         for groups in (1, 3)
     ]
     yield "every-pattern", patterns
+    # The first chunk is enough, with room or exactly, or falls short by one, or by whole chunks.
+    overtaken = [
+        patterned(groups, (0, rejected), (1, _LANES * groups), overtaken=flag)
+        for groups, rejected in ((4, 0), (per_chunk, 0), (per_chunk, 1), (4, 2 * chunk))
+        for flag in (True, True, False)
+    ]
+    yield "overtaken", overtaken
 
 
 def uniform(random: Generator) -> Iterator[Case]:
@@ -95,3 +110,12 @@ def binomial(random: Generator) -> Iterator[Case]:
         words = side_by_side(inputs.reshape(-1, _LANES), 2 * eta)
         response = side_by_side(samples.reshape(-1, _LANES), eta.bit_length() + 1)
         yield Case(f"eta{eta}", [to_unit(unit, words, response)])
+
+
+def cdf(random: Generator) -> Iterator[Case]:
+    for size, n in enumerate(CDF_TABLES):
+        # Every input, three to a word.
+        inputs = np.resize(random.permutation(1 << 16), (3, (1 << 16) // 3 + 1))
+        samples = cdf_sample(inputs.astype("<u2").tobytes(), n).reshape(inputs.shape)
+        words = fields(*inputs, np.full(inputs.shape[1], size))
+        yield Case(f"table-{n}", [to_unit(3, words, fields(*samples))])

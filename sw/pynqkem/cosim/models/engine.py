@@ -1,87 +1,112 @@
 """A model of an engine at its streams: the response to any request, well formed or not."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from .. import packets
-from ..packets import Kind, Mark, Status, Transfer
+from ..packets import Family, Kind, Mark, Status, Transfer
 from . import primitives
+from .frodo import SIZES, Frodo
+from .frodo_primitives import GENERATORS
+from .mlkem import MlKem
 from .newhope import NewHope
 
-
-def scheme_of(params: int) -> NewHope:
-    return NewHope(
-        1024 if params & packets.NEWHOPE_1024 else 512,
-        trivium=bool(params & packets.NEWHOPE_TRIVIUM),
-        cca=bool(params & packets.NEWHOPE_CCA),
-    )
+_EITHER = (False, True)
 
 
-def input_bytes(transfer: Transfer) -> int:
-    """The length of each job's input, in whole beats."""
-    if transfer.kind == Kind.HASH:
-        return -(-transfer.message_bytes // 8) * 8
-    return scheme_of(transfer.params).input_bytes(Kind(transfer.kind).name.lower())
+class Scheme(Protocol):
+    """It also has a method for each kind but HASH, from a job's input to its output."""
+
+    @property
+    def params(self) -> int: ...
+
+    @property
+    def name(self) -> str: ...
+
+    def input_bytes(self, kind: str) -> int: ...
 
 
-def _run_job(transfer: Transfer, data: bytes) -> bytes:
-    if transfer.kind == Kind.HASH:
-        message = data[: transfer.message_bytes]
-        return primitives.digest(transfer.params, message, 8 * transfer.digest_beats)
-    output: bytes = getattr(scheme_of(transfer.params), Kind(transfer.kind).name.lower())(data)
-    return output
+def _by_params(schemes: Iterable[Scheme]) -> dict[int, Scheme]:
+    return {scheme.params: scheme for scheme in sorted(schemes, key=lambda each: each.params)}
 
 
 @dataclass(frozen=True)
 class Engine:
-    """A design point of hls/tops/newhope.cpp."""
-
-    max_n: int = 1024
-    trivium: bool = True
-    encrypt_only: bool = False
+    family: Family
+    schemes: Mapping[int, Scheme]
+    kinds: Sequence[Kind] = tuple(Kind)
 
     @classmethod
-    def from_parameters(cls, parameters: Mapping[str, int]) -> "Engine":
-        return cls(
-            parameters.get("NEWHOPE_MAX_N", cls.max_n),
-            bool(parameters.get("NEWHOPE_TRIVIUM", cls.trivium)),
-            bool(parameters.get("NEWHOPE_ENCRYPT_ONLY", cls.encrypt_only)),
-        )
+    def newhope(cls, parameters: Mapping[str, int]) -> "Engine":
+        """A design point of hls/tops/newhope.cpp."""
+        sizes = [n for n in (512, 1024) if n <= parameters.get("NEWHOPE_MAX_N", 1024)]
+        trivium = _EITHER if parameters.get("NEWHOPE_TRIVIUM", 1) else (False,)
+        kinds = [Kind.ENCRYPT] if parameters.get("NEWHOPE_ENCRYPT_ONLY", 0) else list(Kind)
+        schemes = itertools.starmap(NewHope, itertools.product(sizes, trivium, _EITHER))
+        return cls(Family.NEWHOPE, _by_params(schemes), kinds)
+
+    @classmethod
+    def frodo(cls) -> "Engine":
+        """Every design point of hls/tops/frodo.cpp, whose parameters change only its speed."""
+        schemes = itertools.starmap(Frodo, itertools.product(SIZES, GENERATORS, _EITHER))
+        return cls(Family.FRODO, _by_params(schemes))
+
+    @classmethod
+    def mlkem(cls) -> "Engine":
+        schemes = itertools.starmap(MlKem, itertools.product((2, 3, 4), _EITHER))
+        return cls(Family.MLKEM, _by_params(schemes))
 
     def has(self, kind: int, params: int) -> bool:
-        if kind not in ([Kind.ENCRYPT] if self.encrypt_only else list(Kind)):
-            return False
-        if kind == Kind.HASH:
-            return params < len(primitives.HASH_FUNCTIONS)
-        scheme = scheme_of(params)
-        return params < 8 and scheme.n <= self.max_n and (self.trivium or not scheme.trivium)
+        known = range(len(primitives.HASH_FUNCTIONS)) if kind == Kind.HASH else self.schemes
+        return kind in self.kinds and params in known
+
+    def input_bytes(self, transfer: Transfer) -> int:
+        """The length of each job's input, without what fills up its last beat."""
+        if transfer.kind == Kind.HASH:
+            return transfer.message_bytes
+        return self.schemes[transfer.params].input_bytes(Kind(transfer.kind).name.lower())
+
+    def input_beats(self, transfer: Transfer) -> int:
+        return -(-self.input_bytes(transfer) // 8)
 
     def respond(self, request: Sequence[int]) -> list[int]:
         transfer, jobs = Transfer.read(request)
-        status = self._judge_opening(request, transfer, jobs)
-        if status != Status.OK:
-            return transfer.response([], status)
-
         outputs: list[bytes] = []
-        size, at = input_bytes(transfer), 2
+        status = self._judge_opening(request, transfer, jobs)
+        if status == Status.OK:
+            outputs, status = self._run_jobs(request, transfer, jobs)
+        return replace(transfer, family=self.family).response(outputs, status)
+
+    def _run_jobs(
+        self, request: Sequence[int], transfer: Transfer, jobs: int
+    ) -> tuple[list[bytes], Status]:
+        outputs: list[bytes] = []
+        size, at = self.input_bytes(transfer), 2
         while len(outputs) < jobs and at < len(request):
             if request[at] != transfer.tag(len(outputs)):
-                return transfer.response(outputs, Status.BAD_TAG)
-            end = at + 1 + size // 8
+                return outputs, Status.BAD_TAG
+            end = at + 1 + self.input_beats(transfer)
             # A job that is cut short runs all the same, filled up with zeros.
-            data = packets.to_bytes(request[at + 1 : end]).ljust(size, b"\0")
-            outputs.append(_run_job(transfer, data))
+            data = packets.to_bytes(request[at + 1 : end])[:size].ljust(size, b"\0")
+            outputs.append(self._run_job(transfer, data))
             at = end
         if len(outputs) < jobs or at > len(request):
-            return transfer.response(outputs, Status.TOO_SHORT)
-        return transfer.response(outputs, Status.TOO_LONG if at < len(request) else Status.OK)
+            return outputs, Status.TOO_SHORT
+        return outputs, Status.TOO_LONG if at < len(request) else Status.OK
+
+    def _run_job(self, transfer: Transfer, data: bytes) -> bytes:
+        if transfer.kind == Kind.HASH:
+            return primitives.digest(transfer.params, data, 8 * transfer.digest_beats)
+        job = getattr(self.schemes[transfer.params], Kind(transfer.kind).name.lower())
+        output: bytes = job(data)
+        return output
 
     def _judge_opening(self, request: Sequence[int], transfer: Transfer, jobs: int) -> Status:
         if request[0] & 0xFFFFFF != Mark.HEAD | packets.VERSION << 16:
             return Status.BAD_HEAD
-        if transfer.family != packets.FAMILY_NEWHOPE or not self.has(
-            transfer.kind, transfer.params
-        ):
+        if transfer.family != self.family or not self.has(transfer.kind, transfer.params):
             return Status.UNSUPPORTED
         if len(request) == 1:
             return Status.TOO_SHORT

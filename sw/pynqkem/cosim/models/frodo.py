@@ -33,6 +33,10 @@ class Frodo:
         return SIZES.index(self.n) | GENERATORS.index(self.generator) << 2 | self.salted << 4
 
     @property
+    def name(self) -> str:
+        return f"{self.n}-{self.generator}{'' if self.salted else '-unsalted'}"
+
+    @property
     def entry_bits(self) -> int:
         return 15 if self.n == 640 else 16
 

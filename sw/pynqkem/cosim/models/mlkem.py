@@ -57,6 +57,10 @@ class MlKem:
         return self.k - 2 | self.kyber << 2
 
     @property
+    def name(self) -> str:
+        return f"{_N * self.k}{'-kyber' if self.kyber else ''}"
+
+    @property
     def widths(self) -> tuple[int, int]:
         """du and dv."""
         return (11, 5) if self.k == 4 else (10, 4)

@@ -23,6 +23,14 @@ class NewHope:
     cca: bool = False
 
     @property
+    def params(self) -> int:
+        return (self.n == 1024) | self.trivium << 1 | self.cca << 2
+
+    @property
+    def name(self) -> str:
+        return f"{self.n}-{'cca' if self.cca else 'cpa'}{'-trivium' if self.trivium else ''}"
+
+    @property
     def packed_bytes(self) -> int:
         return 14 * self.n // 8
 
