@@ -24,7 +24,7 @@ FUNCTIONS = {
 _ADVICE = "use internalProjection.json, which has both inputs and answers"
 # No JSON string spans lines, so this cannot match within one.
 _COMMENT = re.compile(r"^[ \t]*(#|//)[^\r\n]*", re.MULTILINE)
-_TYPE_NAMES = {str: "a string", list: "a list", int: "an integer", bool: "true or false"}
+_TYPE_NAMES = {str: "a string", list: "a list", bool: "true or false"}
 
 
 @dataclass(frozen=True)
@@ -92,6 +92,15 @@ def _get(holder: object, key: str, kind: type, where: str) -> Any:
     return value
 
 
+def _number(test: object, where: str) -> int:
+    """The tcId, which other tools may have turned into "7" or 7.0."""
+    if not isinstance(test, dict):
+        raise InvalidInput(f"{where} is not a JSON object")
+    if not (digits := re.fullmatch(r"([0-9]{1,18})(\.0)?", str(test.get("tcid")))):
+        raise InvalidInput(f"{where} needs a whole number as its tcId")
+    return int(digits[1])
+
+
 def _cases_of_set(vector_set: dict[str, Any]) -> list[Case]:
     algorithm = str(vector_set.get("algorithm", "ML-KEM"))
     if algorithm.strip().upper() != "ML-KEM":
@@ -109,7 +118,7 @@ def _cases_of_set(vector_set: dict[str, Any]) -> list[Case]:
         function = names.match(function, FUNCTIONS, "function")
         scheme = find_scheme(name)
         for test in tests:
-            number = _get(test, "tcId", int, f"a test in {where}")
+            number = _number(test, f"a test in {where}")
             # Older releases give one dk for a whole group.
             cases.append(_case(number, scheme, function, {"dk": group.get("dk")} | test))
     return cases

@@ -15,6 +15,7 @@ _TEXT_STARTS = {
     r"\Z": "a blank file",
     r"version https://git-lfs": "a Git LFS pointer; `git lfs pull` fetches the real file",
     r"<(!doctype|html)": "a web page; download the raw file",
+    r"```": "Markdown; remove the lines of ```",
     r"(\[\s*)?\{": "JSON",
     r"(ssh|ecdsa)-\S+ AAAA": "an SSH public key",
     r"(#.*\n\s*)?count *=": "a known-answer file",

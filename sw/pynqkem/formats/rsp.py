@@ -1,6 +1,5 @@
 """NIST's known-answer files for KEMs."""
 
-import io
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from ..errors import InvalidInput
 
 FIELDS = ("seed", "pk", "sk", "ct", "ss")
 
+_LINE = re.compile(r"([^\r\n]*)(\r?\n?)")
 _ASSIGNMENT = re.compile(r"(\w{1,32})\s*=(.*)", re.ASCII)
 _SIGNATURE_FIELDS = ("mlen", "smlen", "sm")
 
@@ -58,14 +58,14 @@ def may_be_rsp(text: str) -> bool:
 def decode(text: str) -> list[Record]:
     """The records, each with every field. Their sizes are not yet checked."""
     records: list[Record] = []
-    stream = io.StringIO(text, newline=None)
-    for number, line in enumerate(stream, start=1):
+    for number, match in enumerate(_LINE.finditer(text), start=1):
+        line, line_end = match.groups()
         # Joining files leaves byte-order marks in the middle.
         if content := line.partition("#")[0].strip().lstrip("\ufeff"):
             try:
                 _add_line(records, content, number)
             except InvalidInput as error:
-                cut = "the file is truncated: " if records and not line.endswith("\n") else ""
+                cut = "the file is truncated: " if records and not line_end else ""
                 raise InvalidInput(f"{cut}line {number}: {error}") from None
     for record in records:
         _require_every_field(record, is_last=record is records[-1])
