@@ -1,16 +1,16 @@
 """pynqkem cosim"""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from .. import backends, files, names, progress
+from .. import backends, names, progress
 from ..cosim import runner, targets
 from ..cosim.case import Case
 from ..errors import InvalidInput
+from ..formats import disk
 from . import options, output
 from .exits import CheckFailed
 
@@ -66,7 +66,8 @@ def command(
     simulators = _choose_backends(backend, needs_rtl=waveform is not None)
 
     results = []
-    with files.replacing(waveform) if waveform else nullcontext() as draft:
+    with disk.Outputs(force=True) as outputs:
+        draft = outputs.add(waveform) if waveform else None
         for target in chosen:
             cases = _choose_cases(target.cases(seed), case_name)
             for result in _run(target, cases, simulators, stalls, seed):
@@ -75,6 +76,7 @@ def command(
                     _print_result(result)
         if draft:
             recorded = runner.record(target, cases, results, seed, draft, progress.report)
+            outputs.publish()
     if waveform:
         progress.report(f"Wrote the case {recorded} to {waveform}")
 

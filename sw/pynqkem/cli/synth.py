@@ -1,16 +1,15 @@
 """pynqkem synth"""
 
-import shutil
-from contextlib import ExitStack
 from pathlib import Path
 
 import click
 
 import hlsflow
 
-from .. import files, overlays, progress, synth
-from ..errors import BackendUnavailable, InvalidInput
+from .. import overlays, progress, synth
+from ..errors import BackendUnavailable
 from ..figures import Figure
+from ..formats import disk
 from . import options, output
 
 _TITLES = {
@@ -42,18 +41,15 @@ def command(name: str, verilog: Path | None, write: bool, as_json: bool) -> None
     if obstacle := hlsflow.synth_obstacle():
         raise BackendUnavailable(f"cannot synthesise: {obstacle}")
     report_file = synth.report_path(overlay) if write else None
-    if verilog and report_file and verilog.resolve() == report_file.resolve():
-        raise InvalidInput(f"the Verilog and the report cannot both go to {verilog}")
+    paths = [path for path in (verilog, report_file) if path]
 
-    with ExitStack() as stack:
-        verilog_draft = verilog and stack.enter_context(files.replacing(verilog))
-        report_draft = report_file and stack.enter_context(files.replacing(report_file))
+    with disk.Outputs(force=True) as outputs:
+        for path in paths:
+            outputs.add(path)
         report = synth.synthesise(overlay, progress.report)
-        if verilog_draft:
-            shutil.copyfile(hlsflow.build_verilog(overlay.design), verilog_draft)
-        if report_draft:
-            report_draft.write_text(report.to_json())
-    for written in filter(None, (verilog, report_file)):
+        contents = [hlsflow.build_verilog(overlay.design).read_bytes()] if verilog else []
+        outputs.write(*contents, *([report.to_json().encode()] if write else []))
+    for written in paths:
         progress.report(f"Wrote {written}")
 
     if as_json:

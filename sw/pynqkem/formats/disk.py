@@ -77,7 +77,8 @@ class Outputs(ExitStack):
         self._inputs = list(inputs)
         self._outputs: list[_Output] = []
 
-    def add(self, path: Path, *, secret: bool = False) -> None:
+    def add(self, path: Path, *, secret: bool = False) -> Path:
+        """Returns the draft's path, for content that another program writes."""
         with _trying("write", path):
             target = path.resolve()
             if any(_same_file(target, other) for other in self._inputs):
@@ -93,12 +94,16 @@ class Outputs(ExitStack):
             scratch = Path(self.enter_context(folder))
             mode = 0o600 if secret else 0o666
             self._outputs.append(_Output(path, target, target.exists(), mode, scratch))
+        return scratch / "new"
 
     def write(self, *contents: bytes) -> None:
         """Give each file its content, in the order of ``add``."""
         for output, content in zip(self._outputs, contents, strict=True):
             with _trying("write", output.path):
                 _create(output.scratch / "new", content, output.mode)
+        self.publish()
+
+    def publish(self) -> None:
         _publish(self._outputs)
 
 
