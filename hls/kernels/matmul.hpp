@@ -156,17 +156,19 @@ void multiply_accumulate(hls::stream<MatmulOrder>& orders, hls::stream<Quad>& qu
 
   const unsigned secret_at = step.secret_quad() / kTiles, sum_at = step.sum_quad() / kTiles;
   const unsigned own_row = step.row.to_uint() % kSecretRows;
-  Tile s[kTiles] = {}, sums[kTiles] = {};
+  Tile s[kTiles], sums[kTiles];
 #pragma HLS array_partition variable = s complete
 #pragma HLS array_partition variable = sums complete
   for (unsigned t = 0; t < kTiles; t++) {
+    // Spelt out, since `{}` leaves an ap_uint unset in some of AMD's headers.
+    s[t] = sums[t] = {{0, 0, 0, 0, 0, 0, 0, 0}};
     if (step.reads_secret()) s[t] = secret[t][secret_at];
     if (step.reads_sums() && step.uses_tile(t)) sums[t] = accumulators[t][sum_at];
   }
   if (step.is(kReadProducts)) products.write(sums[step.own_tile()].rows[own_row]);
 
   const Tile column = spread_column(s[step.secret_quad() % kTiles], step.row);
-  PartialRow partial = {};
+  PartialRow partial = {{0, 0, 0, 0, 0, 0, 0, 0}, 0};
   for (unsigned t = 0; t < kTiles; t++) {
     const Quad m = bits_at<64>(vector, 64 * t) | (t == step.own_tile() ? quad : Quad(0));
     multiply_tile(step.is(kSecretTimes) ? column : s[t], m, sums[t], partial);
