@@ -7,6 +7,7 @@ PATH=$PWD/.venv/bin:$PATH
 readonly C_FLAGS=(-std=gnu11 -Isw/lib/include -Isw/lib/src -Ihls/common -Ihw/sim
   -Ihw/hlsflow/harness)
 readonly CXX_FLAGS=(-std=c++14 -Ihls -Ihw/hlsflow/include -Ihw/hlsflow/harness)
+readonly RTL_HARNESS=hw/hlsflow/harness/rtl_fabric.cpp
 
 # Prints the files that match the patterns, each ended by a NUL.
 files() {
@@ -37,4 +38,15 @@ echo "clang-format"
 c_family | xargs -0 clang-format --dry-run --Werror
 echo "clang-tidy"
 files '*.c' | tidy "${C_FLAGS[@]}"
-files '*.cpp' | tidy "${CXX_FLAGS[@]}"
+files '*.cpp' ":!$RTL_HARNESS" | tidy "${CXX_FLAGS[@]}"
+# The harness includes a Verilator model. Any design's will do, where one can be made.
+if python -c 'import hlsflow, sys; sys.exit(bool(hlsflow.rtl_obstacle()))'; then
+  model=$(mktemp -d)
+  trap 'rm -rf "$model"' EXIT
+  python -c 'import hlsflow, shutil, sys
+from pynqkem.cosim.targets import KERNELS
+shutil.copytree(hlsflow.build_verilog(KERNELS["cbd"].design).parent, sys.argv[1])' "$model/rtl"
+  verilator --cc --trace --top-module fabric -Wno-fatal -Wno-lint --Mdir "$model" "$model"/rtl/*.v
+  files "$RTL_HARNESS" | tidy -std=c++17 -DVM_TRACE=1 -isystem "$model" \
+    -isystem "$(verilator --getenv VERILATOR_ROOT)/include"
+fi
