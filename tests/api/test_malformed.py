@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from pynqkem import KEM
+from pynqkem.cosim.cases.newhope import SECOND_BLOCK_SEED
+from pynqkem.cosim.models.newhope import NewHope
 
 Q = 12289
 sizes = pytest.mark.parametrize("n", [512, 1024])
@@ -56,6 +58,13 @@ def test_cpa_takes_large_coefficients_as_their_residues(n, backend):
         ct, ss = kem.encaps(pk, coins=bytes(32))
         assert kem.encaps(add_q(pk, n), coins=bytes(32)) == (ct, ss)
         assert kem.decaps(add_q(sk, n), add_q(ct, n)) == ss
+
+
+@sizes
+def test_a_public_seed_that_needs_a_second_block(n, backend, random_rows):
+    pk, coins = random_rows(n * 14 // 8).tobytes() + SECOND_BLOCK_SEED, bytes(32)
+    with KEM(f"NewHope{n}-CPA", backend) as kem:
+        assert b"".join(kem.encaps(pk, coins=coins)) == NewHope(n).encaps(coins + pk)
 
 
 @sizes
