@@ -29,8 +29,8 @@ def test_it_ends_with_cycles_and_operations_a_second(cli, rtl):
 def test_the_text_gives_each_schemes_own_batch(cli):
     text = cli("demo", "NewHope512-CPA", "FrodoKEM-640-SHAKE", "--backend", "csim").stdout
     assert "ok  NewHope512-CPA: 10 known records, 64 exchanges" in text
-    assert "ok  FrodoKEM-640-SHAKE: 1 known record, 4 exchanges" in text
-    assert [line.split()[-2] for line in text.splitlines()[-6:]] == ["64"] * 3 + ["4"] * 3
+    assert "ok  FrodoKEM-640-SHAKE: 1 known record, 2 exchanges" in text
+    assert [line.split()[-2] for line in text.splitlines()[-6:]] == ["64"] * 3 + ["2"] * 3
 
 
 def test_without_rtl_it_says_why_and_uses_csim(cli, without_rtl):
@@ -56,7 +56,7 @@ def test_json_covers_each_family_and_the_warning_comes_once(cli):
         "measured"
     ] * 18
     sizes = {row["scheme"]: (row["records"], row["batch"]) for row in document["results"]}
-    assert (sizes["NewHope1024-CCA"], sizes["FrodoKEM-640-AES"]) == ((10, 64), (1, 4))
+    assert (sizes["NewHope1024-CCA"], sizes["FrodoKEM-640-AES"]) == ((10, 64), (1, 2))
     assert (document["records"], document["batch"]) == (None, None)
     assert result.stderr.count("is experimental") == 1
 

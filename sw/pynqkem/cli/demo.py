@@ -28,7 +28,7 @@ _SCHEMES = (
     "Kyber512",
 )
 _LIGHT = _Size(records=10, batch=64)
-_HEAVY = _Size(records=1, batch=4)
+_HEAVY = _Size(records=1, batch=2)
 _CLOCK_MHZ = benchmark.DEFAULT_CLOCK_MHZ
 
 _PATHS = {
