@@ -22,7 +22,8 @@ void multiply(hls::stream<Command>& commands, hls::stream<Pair<Ring>>& noise,
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local PackedPair secret[Config::kMaxN / 2];
 #pragma HLS reset variable = secret off
-#pragma HLS dependence variable = secret type = inter dependent = false
+#pragma HLS dependence variable = secret type = inter direction = RAW distance = 256 dependent = \
+    true
   static hls_thread_local Command command = {0, 0, 0, 0};
   static hls_thread_local Position<Ring> position;
   static hls_thread_local Flag second_pass = 0;
@@ -72,7 +73,7 @@ void encode(hls::stream<Pair<Ring>>& products, hls::stream<NoisePair>& noise,
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local MessagePair kept[kMessagePairs];
 #pragma HLS reset variable = kept off
-#pragma HLS dependence variable = kept type = inter dependent = false
+#pragma HLS dependence variable = kept type = inter direction = RAW distance = 128 dependent = true
   static hls_thread_local Position<Ring> position;
 
   const Pair<Ring> product = products.read();
@@ -107,7 +108,7 @@ void decode(hls::stream<Pair<Ring>>& products, hls::stream<CompressedPair>& v,
   };
   static hls_thread_local Distances sums[kMessagePairs];
 #pragma HLS reset variable = sums off
-#pragma HLS dependence variable = sums type = inter dependent = false
+#pragma HLS dependence variable = sums type = inter direction = RAW distance = 128 dependent = true
   static hls_thread_local Position<Ring> position;
 
   const Pair<Ring> product = products.read();
