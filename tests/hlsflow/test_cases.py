@@ -40,6 +40,11 @@ def square(i):
     return i * i if i < 70 else 0
 
 
+def large_tables(x):
+    negative = -(((x >> 6 & 255) + (x >> 14 & 31)) % 101)
+    return MASK // (1 + (x & 63)) + 2 * negative + ((x >> 20 & 255) % 3 == 0)
+
+
 MODELS = {
     "powers_of_two": each(lambda x: x // 1024 + x % 8 + x % 256 // 4 + x % 32),
     "constant_division": each(lambda x: x - 3 - 16 + 256 - 4 * 4096),
@@ -48,6 +53,7 @@ MODELS = {
     "jumps": each(lambda x: (75, 70, 5, 70)[x & 3]),
     "recursion_at_compile_time": each(lambda x: (x & 0x1FFF).bit_count() + 120),
     "rom": each(lambda x: square((x & 63) + (x >> 6 & 31)) + 65536 * square(x >> 11 & 3)),
+    "rom_modules": each(large_tables),
     "rom_of_structs": each(lambda x: (61 + (5 << 59), 0, 22)[(x & 3).bit_count()]),
     "running_sum": lambda beats: [1000 + total for total in itertools.accumulate(beats)],
     "long_shift_register": lambda beats: [x & 7 for x in delayed(beats, 40)],

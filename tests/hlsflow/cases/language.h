@@ -244,6 +244,23 @@ inline uint64_t rom(uint64_t x) {
   return kSquares.of[(x & 63) + (x >> 6 & 31)] + 65536U * kSquares.of[x >> 11 & 3];
 }
 
+struct LargeTables {
+  uint64_t wide[64];
+  int8_t negative[300];
+  bool flags[2][128];
+  constexpr LargeTables() : wide(), negative(), flags() {
+    for (int i = 0; i < 64; i++) wide[i] = ~uint64_t{0} / (i + 1);
+    for (int i = 0; i < 300; i++) negative[i] = static_cast<int8_t>(-(i % 101));
+    for (int i = 0; i < 256; i++) flags[i / 128][i % 128] = i % 3 == 0;
+  }
+};
+
+inline uint64_t rom_modules(uint64_t x) {
+  static constexpr LargeTables kTables;
+  const int64_t negative = kTables.negative[(x >> 6 & 255) + (x >> 14 & 31)];
+  return kTables.wide[x & 63] + 2 * negative + kTables.flags[x >> 27 & 1][x >> 20 & 127];
+}
+
 inline uint64_t rom_in_two_dimensions(uint64_t x) {
   static const int8_t kTable[3][5] = {{1, -2, 3, -4, 5}, {6, 7}, {-128, 127, 0, 92, 34}};
   const unsigned row = (x & 1) + (x >> 1 & 1), column = (x >> 2 & 3) + (x >> 4 & 1);
