@@ -63,7 +63,7 @@ def report_path(overlay: Overlay) -> Path:
 def load_report(overlay: Overlay) -> Report:
     path = report_path(overlay)
     try:
-        return _parse(json.loads(path.read_bytes()))
+        return _parse(json.loads(path.read_bytes(), parse_constant=str))
     except (OSError, ValueError) as error:
         reason = error.strerror if isinstance(error, OSError) else error
         raise InvalidInput(

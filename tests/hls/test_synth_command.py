@@ -105,6 +105,15 @@ def test_a_missing_or_damaged_report_says_how_to_make_one(tiny, text):
         synth.load_report(overlays.load(tiny))
 
 
+@pytest.mark.parametrize("constant", ["NaN", "Infinity"])
+def test_a_report_whose_figure_is_no_number_is_refused(tiny, constant):
+    good = synth.load_report(overlays.load("newhope"))
+    text = good.to_json().replace(f'"dsp": {good.dsp}', f'"dsp": {constant}')
+    (tiny / "report.json").write_text(text)
+    with pytest.raises(InvalidInput, match="`dsp`"):
+        synth.load_report(overlays.load(tiny))
+
+
 def test_a_failed_run_leaves_the_old_files(cli, tiny):
     for name in ("report.json", "tiny.v"):
         (tiny / name).write_text("old")
