@@ -98,12 +98,8 @@ static pqk_status decaps(const struct pqk_slice* slice, uint8_t* sss, const uint
   pqk_reject_forgeries(slice, key, (struct pqk_input){sks, sk_stride, s.secret}, received,
                        (struct pqk_input){first->c, stride, s.c});
 
-  struct pqk_jobs hash = {
-      .kind = PQK_KIND_HASH,
-      .in = {{cts, l.ct, l.ct}, {first->key, stride, s.secret}},
-      .out = {{sss, s.secret, s.secret}},
-  };
-  return pqk_run_jobs(slice, &hash);
+  return pqk_hash_secrets(slice, sss, (struct pqk_input){cts, l.ct, l.ct},
+                          (struct pqk_input){first->key, stride, s.secret});
 }
 
 /* ---- The schemes ---- */

@@ -179,12 +179,8 @@ static pqk_status kyber_decaps(const struct pqk_slice* slice, uint8_t* sss, cons
                        (struct pqk_input){cts, l.ct, l.ct},
                        (struct pqk_input){first->ct, stride, l.ct});
 
-  struct pqk_jobs hash = {
-      .kind = PQK_KIND_HASH,
-      .in = {{first->key, stride, SEED}, {first->ct_hash, stride, SEED}},
-      .out = {{sss, SEED, SEED}},
-  };
-  return pqk_run_jobs(slice, &hash);
+  return pqk_hash_secrets(slice, sss, (struct pqk_input){first->key, stride, SEED},
+                          (struct pqk_input){first->ct_hash, stride, SEED});
 }
 
 /* ---- The schemes ---- */

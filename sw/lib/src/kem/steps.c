@@ -29,6 +29,14 @@ void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,
   }
 }
 
+pqk_status pqk_hash_secrets(const struct pqk_slice* slice, uint8_t* sss, struct pqk_input first,
+                            struct pqk_input second) {
+  const size_t bytes = slice->recipe->scheme.shared_secret_bytes;
+  struct pqk_jobs hash = {
+      .kind = PQK_KIND_HASH, .in = {first, second}, .out = {{sss, bytes, bytes}}};
+  return pqk_run_jobs(slice, &hash);
+}
+
 void pqk_refuse_key(const struct pqk_slice* slice, size_t item, const char* refusal) {
   slice->outcome->refusal = refusal;
   if (slice->outcome->statuses) slice->outcome->statuses[slice->first + item] = PQK_ERROR_KEY;

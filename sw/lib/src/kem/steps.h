@@ -16,6 +16,10 @@ void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,
                           struct pqk_input rejection_secret, struct pqk_input received,
                           struct pqk_input reencrypted);
 
+/* Each item's shared secret is the scheme's hash of `first` and then `second`. */
+PQK_CHECKED pqk_status pqk_hash_secrets(const struct pqk_slice* slice, uint8_t* sss,
+                                        struct pqk_input first, struct pqk_input second);
+
 /* Fails one item, whose outputs the caller zeroes. `refusal` is a constant that follows the name of
  * the scheme in the message. */
 void pqk_refuse_key(const struct pqk_slice* slice, size_t item, const char* refusal);
