@@ -38,7 +38,6 @@ _REPORT = f"""
 {_CELLS}
 read_verilog -lib +/xilinx/cells_xtra.v
 hierarchy -check -top {{top}}
-tee -q -o modules.json stat -json -tech xilinx
 flatten
 tee -q -o whole.json stat -json -tech xilinx
 design -stash mapped
