@@ -1,4 +1,4 @@
-// Arithmetic modulo a prime Q = k 2^s + 1 with a small k, such as 12289 and 3329.
+// Arithmetic modulo a small odd Q, such as 12289 and 3329.
 #ifndef PYNQKEM_HLS_MODULAR_HPP
 #define PYNQKEM_HLS_MODULAR_HPP
 
@@ -47,16 +47,18 @@ struct Modular {
     return (a >> 1) + Coef(a[0] ? (Q + 1) / 2 : 0);
   }
 
-  // Barrett reduction of any x. Cutting x loses under 1/4 of the quotient and rounding the
-  // reciprocal under 1/2, so the estimate is at most one short. Both factors fit one DSP.
+  // Any x, with no multiplier. Two groups of its top bits are replaced by their residues, each a
+  // LUT a bit, and then the top bits of that sum.
   template <int Width>
   static Coef reduce(const ap_uint<Width>& x) {
 #pragma HLS inline
     static_assert(Width <= 2 * kBits + 1, "x is at most the sum of two products");
-    constexpr uint64_t kReciprocal = (uint64_t{1} << (2 * kBits + 2)) / Q;
-    const auto scaled = bits_at<Width - kBits + 3>(x, kBits - 3) * ap_uint<kBits + 3>(kReciprocal);
-    const auto quotient = bits_at<kBits + 1>(scaled, kBits + 5);
-    return lift(Centred(Centred(x) - Coef(Q)) - low_bits_of_multiple(quotient));
+    constexpr int kLow = Width - smaller(2 * kLutInputs, Width - kBits);
+    constexpr int kSumBits = bits_for((1 << kLow) + 2 * Q), kKept = kBits - 1;
+    const ap_uint<kLow + 2 * kLutInputs> wide = x;
+    const ap_uint<kSumBits> sum = ap_uint<kLow>(wide) + residue<kLow, kLutInputs, 0>(wide) +
+                                  residue<kLow + kLutInputs, kLutInputs, 0>(wide);
+    return lift(ap_uint<kKept>(sum) + residue<kKept, kSumBits - kKept, -Q>(sum));
   }
 
   // a and b may be any kBits-bit values.
@@ -78,14 +80,24 @@ struct Modular {
   }
 
  private:
-  static constexpr int kShift = trailing_zeros(Q - 1);
+  static constexpr int kLutInputs = 6;
 
-  // x Q = x + (x k << s), so only the bits from s up need logic.
-  static ap_uint<kBits + 1> low_bits_of_multiple(const ap_uint<kBits + 1>& x) {
+  template <int Low, int Bits, int Offset>
+  struct Residues {
+    int16_t of[1 << Bits] = {};
+    constexpr Residues() {
+      for (int i = 0; i < 1 << Bits; i++) of[i] = (int64_t{i} << Low) % Q + Offset;
+    }
+  };
+
+  // Offset plus the residue of what Bits bits of x, from bit Low up, are worth. The table is
+  // logic, not a memory, so its time does not depend on x.
+  template <int Low, int Bits, int Offset, int Width>
+  static Centred residue(const ap_uint<Width>& x) {
 #pragma HLS inline
-    using Top = ap_uint<kBits + 1 - kShift>;
-    const Top top = Top(x >> kShift) + Top(Top(x) * Top(Q >> kShift));
-    return join(top, ap_uint<kShift>(x));
+    static constexpr Residues<Low, Bits, Offset> kResidues;
+#pragma HLS array_partition variable = kResidues.of complete
+    return kResidues.of[bits_at<Bits>(x, Low).to_uint()];
   }
 };
 
