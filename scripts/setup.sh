@@ -134,4 +134,5 @@ if [[ $purpose == test && $(uname -sm) == "Linux x86_64" ]]; then
   set_up_test_tools
   scripts/pynq-environment.sh
   scripts/get-nvcc.sh >/dev/null
+  scripts/get-nextpnr.sh
 fi

@@ -11,7 +11,7 @@ from .netlist import build_netlist
 from .simulators import build_csim, build_rtl
 from .tools import csim_obstacle, rtl_obstacle, synth_obstacle
 from .verilog import build_verilog
-from .yosys import Area, Synthesis, synthesise, write_netlist
+from .yosys import Area, Synthesis, synthesise, write_cells, write_netlist
 
 __all__ = [
     "Area",
@@ -32,5 +32,6 @@ __all__ = [
     "rtl_obstacle",
     "synth_obstacle",
     "synthesise",
+    "write_cells",
     "write_netlist",
 ]

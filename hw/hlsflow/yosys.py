@@ -9,7 +9,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,7 @@ from typing import Any
 from . import cache, tools
 from .design import RTL, Design, Progress
 from .errors import FlowError
-from .verilog import build_verilog
+from .verilog import WRAPPER, build_verilog
 
 _GROUP_BYTES = 60_000  # of Verilog. A module of half as much is a group of its own.
 _MODULE = re.compile(r"^module \\?(\w+).*?^endmodule", re.MULTILINE | re.DOTALL)
@@ -34,9 +34,9 @@ read_verilog group.v
 {_CELLS}
 read_verilog -lib +/xilinx/cells_xtra.v
 hierarchy -check {{top}}
-synth_xilinx -family xc7 -noiopad -noclkbuf -run prepare:map_dsp
+synth_xilinx -family xc7 -noiopad -noclkbuf -nosrl -run prepare:map_dsp
 alumacc {_SUMS_BEFORE_PRODUCTS}
-synth_xilinx -family xc7 -noiopad -noclkbuf -run map_dsp:check
+synth_xilinx -family xc7 -noiopad -noclkbuf -nosrl -run map_dsp:check
 select *
 write_rtlil -selected netlist.il
 """
@@ -60,6 +60,16 @@ read_verilog -lib +/xilinx/cells_xtra.v
 hierarchy -check -top {{top}}
 splitnets
 write_verilog -noattr netlist.v
+"""
+# Flattening keeps the instances' names in those of the cells and wires, joined by dots.
+_FLATTEN = f"""
+{_CELLS}
+read_verilog -lib +/xilinx/cells_xtra.v
+hierarchy -check -purge_lib -top {{top}}
+blackbox =A:whitebox
+flatten -noscopeinfo
+opt_clean
+write_json cells.json
 """
 _RUNNER = """
 import sys
@@ -123,6 +133,27 @@ def write_netlist(design: Design, *, progress: Progress | None = None) -> Path:
     return cache.entry("cells", _key(verilog, _WRITE), build) / "netlist.v"
 
 
+def write_cells(
+    design: Design, *, around: Sequence[Path], top: str, progress: Progress | None = None
+) -> Path:
+    """The path of a flat JSON netlist: the cells that ``synthesise`` counts, inside ``top``.
+
+    The Verilog files ``around`` define ``top``, which holds the design as a module ``fabric``.
+    """
+    tools.require(tools.synth_obstacle())
+    source = build_verilog(design, progress=progress)
+    verilog = source.read_bytes()
+    outer = "\n".join(file.read_text() for file in (*around, source.with_name(WRAPPER)))
+
+    def build(folder: Path) -> None:
+        mapped = _map_groups(verilog.decode(), design.top, progress)
+        stub = _stub(_modules(verilog.decode())[design.top])
+        mapped.append(_map(f"{outer}\n{stub}", f"-top {top}"))
+        _yosys_on_netlist(mapped, _FLATTEN.format(top=top), folder)
+
+    return cache.entry("cells", [*_key(verilog, _FLATTEN), outer, top], build) / "cells.json"
+
+
 def _key(verilog: bytes, script: str) -> list[bytes | str]:
     return [verilog, _MAP, script, str(_GROUP_BYTES), tools.package_versions("pyosys")["pyosys"]]
 
@@ -150,17 +181,24 @@ def _yosys(script: str, folder: Path) -> str:
     return tools.run([sys.executable, "-c", _RUNNER, script], cwd=folder)
 
 
+def _modules(verilog: str) -> dict[str, str]:
+    return {found[1]: found[0] for found in _MODULE.finditer(verilog)}
+
+
+def _stub(module: str) -> str:
+    return f"(* blackbox *) {module.partition(');')[0]});\nendmodule"
+
+
 def _groups(verilog: str, top: str) -> Iterator[tuple[str, str]]:
     """The Verilog of each group, largest first, and the option that names its top level."""
-    modules = {found[1]: found[0] for found in _MODULE.finditer(verilog)}
+    modules = _modules(verilog)
     # The FIFOs and RAMs get their parameters from the top level, so they go with it.
     frame = [top, *sorted(file.stem for file in RTL.glob("*.v"))]
 
     def text_of(names: list[str]) -> str:
         own = "\n".join(modules[name] for name in names)
         used = sorted(set(re.findall(r"^  (\w+) ", own, re.MULTILINE)) & set(modules) - set(names))
-        stubs = (f"(* blackbox *) {modules[name].partition(');')[0]});\nendmodule" for name in used)
-        return "\n".join([own, *stubs])
+        return "\n".join([own, *(_stub(modules[name]) for name in used)])
 
     group: list[str] = []
     for name in sorted(set(modules) - set(frame), key=lambda name: (-len(modules[name]), name)):
