@@ -8,6 +8,7 @@ from .bench import Replay, ReplayError, replay
 from .design import Design, Progress
 from .errors import CompileError, FlowError, ToolMissing
 from .netlist import build_netlist
+from .origins import Source, origins
 from .simulators import build_csim, build_rtl
 from .tools import csim_obstacle, rtl_obstacle, synth_obstacle
 from .verilog import build_verilog
@@ -21,6 +22,7 @@ __all__ = [
     "Progress",
     "Replay",
     "ReplayError",
+    "Source",
     "Synthesis",
     "ToolMissing",
     "build_csim",
@@ -28,6 +30,7 @@ __all__ = [
     "build_rtl",
     "build_verilog",
     "csim_obstacle",
+    "origins",
     "replay",
     "rtl_obstacle",
     "synth_obstacle",

@@ -11,13 +11,11 @@ from pathlib import Path
 
 from . import tools
 from .design import PACKAGE, Design, Progress
-from .errors import FlowError
 from .instrumented import build_instrumented
 from .verilog import build_verilog
 
 _RECORDER = PACKAGE / "probe" / "recorder.cpp"
-_INSTANCE = re.compile(r"^  (\w+) (\w+)_task \(\n(.*?)^  \);", re.MULTILINE | re.DOTALL)
-_MODULE = re.compile(r"^module (\w+)\((.*?)^endmodule", re.MULTILINE | re.DOTALL)
+_INSTANCE = re.compile(r"^  \w+ (\w+)_task \(\n(.*?)^  \);", re.MULTILINE | re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -65,39 +63,21 @@ class Probed:
         return traces
 
 
-def _tasks(verilog: str) -> Iterator[tuple[ProbedTask, str]]:
-    """Each task, and the text of its module."""
-    modules = dict(_MODULE.findall(verilog))
-    for module, name, ports in _INSTANCE.findall(verilog):
-        reads = re.findall(r"\.in\d+_take_valid\((\w+)_out_valid\)", ports)
-        writes = re.findall(r"\.out\d+_valid\((\w+)_in_valid\)", ports)
-        yield ProbedTask(name, tuple(reads), tuple(writes)), modules[module]
+def _tasks(verilog: str) -> Iterator[ProbedTask]:
+    for name, ports in _INSTANCE.findall(verilog):
+        reads = re.findall(r"\.in\d+_valid\((\w+)_out_valid\)", ports)
+        writes = re.findall(r"\.out\d+_push\((\w+)_in_push\)", ports)
+        yield ProbedTask(name, tuple(reads), tuple(writes))
 
 
-def _state(task: ProbedTask, module: str) -> str:
-    """The task's state as a Verilog expression.
-
-    A port's ready waits for its valid, so it does not tell what a task wants. XLS has a wire that
-    does: ``in0_take_valid | unwanted``. A later stage's wait holds up the earlier ones.
-    """
-    inside = f"top.{task.name}_task"
-    reads = []
-    for i in range(len(task.reads)):
-        done = re.search(rf"assign in{i}_ready = (?:p|stage_outputs_valid_)(\d+)", module)
-        if done is None:
-            raise FlowError(f"cannot probe {task.name}: this XLS names its stages differently")
-        served = re.search(rf"assign (\w+) = in{i}_take_valid \| ", module)
-        waits = f"!{inside}.{served[1] if served else f'in{i}_take_valid'}"
-        stage = int(done[1])
-        reads.append((stage, i, f"{waits} && {inside}.p{stage}_inputs_valid" if stage else waits))
-    reads.sort()
-
-    writes = [f"{inside}.out{i}_valid && !{inside}.out{i}_ready" for i in range(len(task.writes))]
-    choices = [(f"{inside}.in{reads[0][1]}_ready", 0)] if reads else []
-    choices += [(waits, 1 + len(reads) + i) for i, waits in enumerate(writes)]
-    choices += [(waits, 1 + i) for _, i, waits in reversed(reads)]
-    otherwise = 1 + reads[0][1] if reads else 0
-    return "".join(f"{test} ? 8'd{state} : " for test, state in choices) + f"8'd{otherwise}"
+def _state(task: ProbedTask) -> str:
+    """The task's state as a Verilog expression. A full output counts before an empty input."""
+    ports = [f"out{i}" for i in range(len(task.writes))] + [
+        f"in{i}" for i in range(len(task.reads))
+    ]
+    states = [*range(1 + len(task.reads), 1 + len(task.streams)), *range(1, 1 + len(task.reads))]
+    waits = zip(ports, states, strict=True)
+    return "".join(f"top.{task.name}_task.{port}_waits ? 8'd{n} : " for port, n in waits) + "8'd0"
 
 
 def _probes(states: list[str]) -> str:
@@ -117,6 +97,6 @@ def build_probed(design: Design, *, progress: Progress | None = None) -> Probed:
     """The design's Verilog under Verilator, with a probe on each task."""
     tools.require(tools.rtl_obstacle())
     verilog = build_verilog(design, progress=progress)
-    tasks = dict(_tasks(verilog.read_text()))
-    probes = _probes([_state(task, module) for task, module in tasks.items()])
-    return Probed(build_instrumented(design, "probes", probes, _RECORDER, progress), tuple(tasks))
+    tasks = tuple(_tasks(verilog.read_text()))
+    probes = _probes([_state(task) for task in tasks])
+    return Probed(build_instrumented(design, "probes", probes, _RECORDER, progress), tasks)

@@ -5,6 +5,7 @@ for each read.
 """
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .lowering.graph import Node
@@ -39,7 +40,7 @@ class Rom:
         return (len(self.entries) - 1).bit_length()
 
     def xls_function(self) -> str:
-        """A foreign function: XLS schedules its calls, instantiates it, and ignores its body."""
+        """A foreign function: XLS keeps its calls, and ignores its body."""
         template = f"{self.name} {{fn}} (.index({{index}}), .entry({{return}}))"
         return (
             f'#[ffi_proto("""code_template: "{template}"\n""")]\n'
@@ -49,8 +50,6 @@ class Rom:
 
     def verilog(self) -> str:
         size, slices = 1 << _SLICE_BITS, len(self.entries) >> _SLICE_BITS
-        shift = max(1, (self.width - 1).bit_length())  # entries lie a power of two apart
-        span = size << shift
         lines = [
             f"module {self.name} (",
             f"    input wire [{self.index_bits - 1}:0] index,",
@@ -60,11 +59,18 @@ class Rom:
         ]
         for number in range(slices):
             entries = self.entries[number * size : (number + 1) * size]
-            bits = sum(entry << (at << shift) for at, entry in enumerate(entries))
+            literal, stride_bits = table_literal(entries, self.width)
             lines += [
-                f"  localparam [{span - 1}:0] SLICE{number} = {span}'h{bits:x};",
+                f"  localparam SLICE{number} = {literal};",
                 f"  assign found[{number}] = SLICE{number}"
-                f"[{{index[{_SLICE_BITS - 1}:0], {shift}'b0}}+:{self.width}];",
+                f"[{{index[{_SLICE_BITS - 1}:0], {stride_bits}'b0}}+:{self.width}];",
             ]
         chosen = f"index[{self.index_bits - 1}:{_SLICE_BITS}]" if slices > 1 else "0"
         return "\n".join([*lines, f"  assign entry = found[{chosen}];", "endmodule", ""])
+
+
+def table_literal(entries: Sequence[int], width: int) -> tuple[str, int]:
+    """The entries as one Verilog number, and the log of the power of two that they lie apart."""
+    stride_bits = max(1, (width - 1).bit_length())
+    bits = sum(entry << (at << stride_bits) for at, entry in enumerate(entries))
+    return f"{len(entries) << stride_bits}'h{bits:x}", stride_bits

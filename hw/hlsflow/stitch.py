@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from pathlib import Path
+from typing import Any, TypeVar
 
+from .fifos import Fifo, choose_fifo
+from .lowering.graph import Origin
 from .lowering.network import Network, Ram, Stream, Task
-from .xls_codegen import MODULE
-from .xls_ir import identifier
+from .pipeline.module import MODULE, Module, identifier
 
-# Up to this depth LUT RAM costs less than a block RAM and its control.
-_DEEPEST_LUT_FIFO = 64
-_SIGNALS = ("data", "valid", "ready")
+_WRITING = ("data", "claim", "push", "room")
+_READING = ("data", "valid", "take")
+_CLOCK = {"clk": "ap_clk", "rst": "rst"}
 
 _Named = TypeVar("_Named", Stream, Task)
 
@@ -36,110 +38,116 @@ def _instance(module: str, name: str, parameters: dict[str, int], ports: dict[st
     return f"  {module}{f' #({settings})' if settings else ''} {name} (\n{connections}\n  );"
 
 
-def _wires(name: str, width: int) -> str:
-    return f"  wire [{width - 1}:0] {name}_data;\n  wire {name}_valid, {name}_ready;"
+def _wires(name: str, width: int, signals: tuple[str, ...]) -> str:
+    flags = ", ".join(f"{name}_{signal}" for signal in signals if signal != "data")
+    return f"  wire [{width - 1}:0] {name}_data;\n  wire {flags};"
 
 
-def _link(port: str, wire: str) -> dict[str, str]:
-    return {f"{port}_{signal}": f"{wire}_{signal}" for signal in _SIGNALS}
+def _link(port: str, wire: str, signals: Iterable[str]) -> dict[str, str]:
+    return {f"{port}_{signal}": f"{wire}_{signal}" for signal in signals}
 
 
-def _reader(port: str, wire: str) -> dict[str, str]:
-    """The two channels by which a task reads; see xls_ir."""
-    return {
-        f"{port}_data": f"{wire}_data",
-        f"{port}_valid": "1'b1",
-        f"{port}_ready": "",
-        **_link(f"{port}_take", wire),
-        f"{port}_take_data": "1'b0",
-    }
+def _fifo(stream: Stream, name: str, fifo: Fifo, registered: bool) -> Iterator[str]:
+    yield _wires(f"{name}_in", stream.width, _WRITING)
+    yield _wires(f"{name}_out", stream.width, _READING)
+    end = f"{name}_out"
+    if registered and fifo.module == "fifo_lut":
+        end = f"{name}_read"
+        yield _wires(end, stream.width, _READING)
+        ports = _CLOCK | _link("in", end, _READING) | _link("out", f"{name}_out", _READING)
+        yield _instance("stream_register", f"{name}_out_fifo", {"WIDTH": stream.width}, ports)
+    ports = _CLOCK | _link("in", f"{name}_in", _WRITING) | _link("out", end, _READING)
+    yield _instance(fifo.module, f"{name}_fifo", fifo.parameters, ports)
 
 
-_CLOCK = {"clk": "ap_clk", "rst": "rst"}
-
-
-def _fifo(stream: Stream, name: str) -> Iterator[str]:
-    parameters = {"WIDTH": stream.width}
-    module = "fifo_register"
-    if stream.depth > 1:
-        module = "fifo_lut" if stream.depth <= _DEEPEST_LUT_FIFO else "fifo_block"
-        parameters["ADDRESS_BITS"] = (stream.depth - 1).bit_length()
-    yield _wires(f"{name}_in", stream.width)
-    yield _wires(f"{name}_out", stream.width)
-    ports = _CLOCK | _link("in", f"{name}_in") | _link("out", f"{name}_out")
-    yield _instance(module, f"{name}_fifo", parameters, ports)
-
-
-def _ram(ram: Ram, name: str) -> Iterator[str]:
-    address = ram.read_address.width
-    ports = dict(_CLOCK)
-    for port, width in (
-        ("request", address),
-        ("answer", ram.width),
-        ("write", address + ram.width),
-    ):
-        yield _wires(f"{name}_{port}", width)
-        ports |= _link(port, f"{name}_{port}")
-    yield _instance("ram", name, {"WIDTH": ram.width, "ADDRESS_BITS": address}, ports)
+def _ram_name(task: str, ram: Ram, number: int) -> str:
+    return f"{task}_{identifier(ram.name)}_ram{number}"
 
 
 def _task(task: Task, name: str, module: str, streams: dict[Stream, str]) -> Iterator[str]:
     ports = dict(_CLOCK)
     for i, read in enumerate(task.reads):
-        wire = f"{streams[read.stream]}_out"
-        ports |= _reader(f"in{i}", wire)
-        ports[f"in{i}_data"] = f"{{{f'{wire}_data, ' if read.fields else ''}!{wire}_valid}}"
+        ports |= _link(f"in{i}", f"{streams[read.stream]}_out", _READING)
     for i, write in enumerate(task.writes):
-        ports |= _link(f"out{i}", f"{streams[write.stream]}_in")
+        ports |= _link(f"out{i}", f"{streams[write.stream]}_in", _WRITING)
     for i, ram in enumerate(task.rams):
-        wire = f"{name}_{identifier(ram.name)}_ram{i}"
-        yield from _ram(ram, wire)
-        ports |= _link(f"ram{i}_request", f"{wire}_request") | _link(
-            f"ram{i}_write", f"{wire}_write"
-        )
-        ports |= _reader(f"ram{i}_answer", f"{wire}_answer")
+        wire, address = _ram_name(name, ram, i), ram.read_address.width
+        sizes = {"": 1, "_address": address, "_data": ram.width}
+        widths = {way + part: size for way in ("read", "write") for part, size in sizes.items()}
+        yield from (f"  wire [{width - 1}:0] {wire}_{port};" for port, width in widths.items())
+        own = _CLOCK | {port: f"{wire}_{port}" for port in widths}
+        yield _instance("ram", wire, {"WIDTH": ram.width, "ADDRESS_BITS": address}, own)
+        ports |= _link(f"ram{i}", wire, widths)
     yield _instance(module, f"{name}_task", {}, ports)
 
 
 def _axi_ports(network: Network, streams: dict[Stream, str]) -> tuple[list[str], list[str]]:
     """The declarations of the two ports, and the assignments that join them to their FIFOs."""
-    declarations, assignments = ["input wire ap_clk", "input wire ap_rst_n"], []
-    for stream, way, back in (
-        (network.input, "input", "output"),
-        (network.output, "output", "input"),
-    ):
-        port = identifier(stream.name)
+    declarations, beats = ["input wire ap_clk", "input wire ap_rst_n"], []
+    source, sink = identifier(network.input.name), identifier(network.output.name)
+    for port, way, back in ((source, "input", "output"), (sink, "output", "input")):
         signals = {"TLAST": "", "TSTRB": "[7:0] ", "TKEEP": "[7:0] ", "TDATA": "[63:0] "}
         declarations += [f"{way} wire {width}{port}_{signal}" for signal, width in signals.items()]
         declarations += [f"{way} wire {port}_TVALID", f"{back} wire {port}_TREADY"]
-        outside = "{" + ", ".join(f"{port}_{signal}" for signal in signals) + "}"
-        fifo = f"{streams[stream]}_{'in' if way == 'input' else 'out'}"
-        flows = [
-            (f"{fifo}_data", outside),
-            (f"{fifo}_valid", f"{port}_TVALID"),
-            (f"{port}_TREADY", f"{fifo}_ready"),
-        ]
-        for flow in flows:
-            target, source = flow if way == "input" else flow[::-1]
-            assignments.append(f"  assign {target} = {source};")
-    return declarations, assignments
+        beats.append("{" + ", ".join(f"{port}_{signal}" for signal in signals) + "}")
+    first, last = f"{streams[network.input]}_in", f"{streams[network.output]}_out"
+    flows = {
+        f"{first}_data": beats[0],
+        f"{first}_push": f"{source}_TVALID && {first}_room",
+        f"{first}_claim": f"{first}_push",
+        f"{source}_TREADY": f"{first}_room",
+        beats[1]: f"{last}_data",
+        f"{sink}_TVALID": f"{last}_valid",
+        f"{last}_take": f"{last}_valid && {sink}_TREADY",
+    }
+    return declarations, [f"  assign {target} = {value};" for target, value in flows.items()]
 
 
-def stitch(network: Network, task_modules: dict[Task, str]) -> str:
+def stitch(network: Network, task_modules: dict[Task, Module]) -> str:
     """The top level and the modules of its tasks. Tasks with equal Verilog share a module."""
     streams, tasks = _unique_names(network.streams), _unique_names(network.tasks)
     declarations, assignments = _axi_ports(network, streams)
     lines = [f"module {_top_module(network)}(", ",\n".join(f"    {d}" for d in declarations), ");"]
     lines.append("  wire rst = !ap_rst_n;")
     for stream, name in streams.items():
-        lines += _fifo(stream, name)
+        fifo = task_modules[stream.writer].fifos[stream] if stream.writer else choose_fifo(stream)
+        registered = stream.reader is not None and stream in task_modules[stream.reader].registered
+        lines += _fifo(stream, name, fifo, registered)
     modules: dict[str, str] = {}
     for task, name in tasks.items():
-        module = modules.setdefault(task_modules[task], f"{network.name}_{name}")
+        module = modules.setdefault(task_modules[task].text, f"{network.name}_{name}")
         lines += _task(task, name, module, streams)
     lines += [*assignments, "endmodule", ""]
-    lines += [text.replace(MODULE, module) for text, module in modules.items()]
+    lines += [text.replace(MODULE, module, 1) for text, module in modules.items()]
     return "\n".join(lines)
+
+
+def instance_origins(network: Network, task_modules: dict[Task, Module]) -> dict[str, Any]:
+    """For each instance in the top level: its task, and where the C++ has it and its signals."""
+    tasks = _unique_names(network.tasks)
+    parts: list[tuple[str, Task | None, Origin, dict[str, Origin]]] = []
+    for stream, name in _unique_names(network.streams).items():
+        origin = Origin(stream.name, stream.location)
+        owner = stream.reader or stream.writer
+        parts += [(name + suffix, owner, origin, {}) for suffix in ("_fifo", "_out_fifo")]
+    for task, name in tasks.items():
+        parts.append((f"{name}_task", task, Origin("", task.location), task_modules[task].origins))
+        for i, ram in enumerate(task.rams):
+            parts.append((_ram_name(name, ram, i), task, Origin(ram.name, task.location), {}))
+
+    def brief(origin: Origin) -> tuple[str, str]:
+        """Without the folder, since one entry of the cache serves a source wherever it lies."""
+        return origin.name, Path(origin.location).name
+
+    return {
+        instance: {
+            "task": tasks[task],
+            "origin": brief(origin),
+            "signals": {name: brief(each) for name, each in signals.items()},
+        }
+        for instance, task, origin, signals in parts
+        if task
+    }
 
 
 def harness_wrapper(network: Network) -> str:
@@ -147,7 +155,7 @@ def harness_wrapper(network: Network) -> str:
     source, sink = identifier(network.input.name), identifier(network.output.name)
     ports = {"ap_clk": "clk", "ap_rst_n": "rst_n"}
     for port, side, keep in ((source, "in", "8'hFF"), (sink, "out", "")):
-        ports |= {f"{port}_T{s.upper()}": f"{side}_{s}" for s in (*_SIGNALS, "last")}
+        ports |= {f"{port}_T{s.upper()}": f"{side}_{s}" for s in ("data", "valid", "ready", "last")}
         ports |= {f"{port}_TKEEP": keep, f"{port}_TSTRB": keep}
     return (
         "module fabric (\n"

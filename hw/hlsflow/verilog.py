@@ -1,20 +1,30 @@
 """From a design to one self-contained Verilog file."""
 
+import json
 from pathlib import Path
 
-from . import cache, tools, xls_codegen
+from . import cache, tools
 from .design import PACKAGE, RTL, Design, Progress
 from .errors import CompileError
 from .lowering.elaborate import elaborate
-from .lowering.network import Task
-from .stitch import harness_wrapper, stitch
-from .xls_ir import Proc, emit_proc
+from .pipeline.module import build_module
+from .stitch import harness_wrapper, instance_origins, stitch
 
 WRAPPER = "fabric.v"
+ORIGINS = "origins.json"
 # These only consume the Verilog, so an edit to one of them need not compile any design again.
 _DOWNSTREAM = {
     PACKAGE / f"{name}.py"
-    for name in ("bench", "instrumented", "netlist", "probes", "simulators", "toggles", "yosys")
+    for name in (
+        "bench",
+        "instrumented",
+        "netlist",
+        "origins",
+        "probes",
+        "simulators",
+        "toggles",
+        "yosys",
+    )
 }
 
 
@@ -33,13 +43,14 @@ def build_verilog(design: Design, *, progress: Progress | None = None) -> Path:
             progress(f"Compiling {design.top} from C++ to Verilog")
         network = elaborate(design)
         design.check_unchanged(contents)
-        procs = {task: emit_proc(task) for task in network.tasks}
-        roms = dict.fromkeys(rom for proc in procs.values() for rom in proc.roms)
+        modules = {task: build_module(task, network.origins) for task in network.tasks}
+        roms = dict.fromkeys(rom for module in modules.values() for rom in module.roms)
         parts = [
-            stitch(network, {task: _task_module(task, proc) for task, proc in procs.items()}),
+            stitch(network, modules),
             *(rom.verilog() for rom in roms),
             *(file.read_text() for file in library),
         ]
+        (folder / ORIGINS).write_text(json.dumps(instance_origins(network, modules)))
         (folder / "design.v").write_text("\n".join(parts))
         (folder / WRAPPER).write_text(harness_wrapper(network))
 
@@ -49,13 +60,3 @@ def build_verilog(design: Design, *, progress: Progress | None = None) -> Path:
         str(tools.package_versions("ziglang", "xls-python")),
     ]
     return cache.entry("verilog", key, build) / "design.v"
-
-
-def _task_module(task: Task, proc: Proc) -> str:
-    try:
-        return xls_codegen.generate(proc)
-    except xls_codegen.ScheduleError as error:
-        raise CompileError(
-            f"{task.location}: error: {task.name} cannot take a step in every cycle. Does its"
-            f" state, or a stream that it reads, depend on a RAM read of the same step? ({error})"
-        ) from None

@@ -1,42 +1,48 @@
 // A shallow FIFO of 2^ADDRESS_BITS items in LUT RAM. An item is readable one cycle after it is
-// written. Both flags are registers, so no path runs from one side to the other.
+// pushed. Both flags are registers, so no path runs from one side to the other.
+//
+// The writer claims a place for each item, with its push or before it. `in_room` says that fewer
+// than ROOM places are claimed. The reader takes only what is valid.
 module fifo_lut #(
     parameter WIDTH = 1,
-    parameter ADDRESS_BITS = 1
+    parameter ADDRESS_BITS = 1,
+    parameter ROOM = 2
 ) (
     input  wire             clk,
     input  wire             rst,
     input  wire [WIDTH-1:0] in_data,
-    input  wire             in_valid,
-    output reg              in_ready,
+    input  wire             in_claim,
+    input  wire             in_push,
+    output wire             in_room,
     output wire [WIDTH-1:0] out_data,
     output reg              out_valid,
-    input  wire             out_ready
+    input  wire             out_take
 );
   (* ram_style = "distributed" *) reg [WIDTH-1:0] items[0:2**ADDRESS_BITS-1];
   reg [ADDRESS_BITS-1:0] write_at, read_at;
-  wire [ADDRESS_BITS-1:0] write_next = write_at + 1'b1;
   wire [ADDRESS_BITS-1:0] read_next = read_at + 1'b1;
-  wire push = in_valid && in_ready;
-  wire pop = out_valid && out_ready;
+  // The places to spare, less one, so that the sign is the flag.
+  reg [ADDRESS_BITS:0] spare;
+  reg freed;
 
   assign out_data = items[read_at];
+  assign in_room  = !spare[ADDRESS_BITS];
 
   always @(posedge clk) begin
-    if (push) items[write_at] <= in_data;
+    if (in_push) items[write_at] <= in_data;
 
     if (rst) begin
       write_at <= 0;
       read_at <= 0;
-      in_ready <= 1;
+      spare <= ROOM - 1;
+      freed <= 0;
       out_valid <= 0;
     end else begin
-      if (push) write_at <= write_next;
-      if (pop) read_at <= read_next;
-      if (push != pop) begin
-        in_ready  <= pop || write_next != read_at;
-        out_valid <= push || read_next != write_at;
-      end
+      if (in_push) write_at <= write_at + 1'b1;
+      if (out_take) read_at <= read_next;
+      if (in_claim != freed) spare <= spare + {{ADDRESS_BITS{!freed}}, 1'b1};
+      freed <= out_take;
+      out_valid <= in_push || (out_take ? read_next != write_at : out_valid);
     end
   end
 endmodule

@@ -163,7 +163,9 @@ def elaborate(design: Design) -> Network:
         raise CompileError(f"{elaborator.location() or location}: error: {error}") from None
 
     streams = [s for s in elaborator.streams.values() if s in ports or s.reader or s.writer]
-    network = Network(design.top, ports[0], ports[1], streams, elaborator.tasks)
+    network = Network(
+        design.top, ports[0], ports[1], streams, elaborator.tasks, elaborator.graph.origins
+    )
     for stream in streams:
         if problem := _problem(network, stream):
             raise CompileError(f"{stream.location}: error: the stream '{stream.name}' {problem}")

@@ -1,7 +1,8 @@
 """The data flow of one step: a graph of bit-vector operations, folded as it is built."""
 
 import operator
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from .unsupported import UnsupportedError
@@ -30,6 +31,14 @@ class Node:
 
     def equals(self, value: int) -> bool:
         return self.op == "const" and self.number == value
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the C++ has a value."""
+
+    name: str  # of the first variable to hold it, if any does
+    location: str
 
 
 def _truncated_quotient(a: int, b: int) -> int:
@@ -70,7 +79,9 @@ _DIVISIONS = ("udiv", "urem", "sdiv", "srem")
 class Graph:
     """Makes nodes. Equal expressions are the same object."""
 
-    def __init__(self) -> None:
+    def __init__(self, locate: Callable[[], str]) -> None:
+        self._locate = locate
+        self.origins: dict[Node, Origin] = {}
         self._nodes: dict[tuple[str, int, tuple[Node, ...], int], Node] = {}
         self.false, self.true = self.const(1, 0), self.const(1, 1)
 
@@ -79,7 +90,22 @@ class Graph:
         node = self._nodes.get(key)
         if node is None:
             node = self._nodes[key] = Node(*key)
+            self.origins[node] = Origin("", "" if node.known else self._locate())
         return node
+
+    def name(self, node: Node, name: str) -> None:
+        """A change of width is no logic, so the name goes to what lies behind it."""
+        while node.op in ("slice", "zext", "sext"):
+            node = node.args[0]
+        if not self.origins[node].name:
+            self.origins[node] = Origin(name, self.origins[node].location)
+
+    @contextmanager
+    def standing_for(self, node: Node) -> Iterator[None]:
+        """New nodes get its location."""
+        locate, self._locate = self._locate, lambda: self.origins[node].location
+        yield
+        self._locate = locate
 
     def const(self, width: int, value: int) -> Node:
         return self._node("const", width, (), value & ((1 << width) - 1))

@@ -32,9 +32,10 @@ class _Frame:
 class Interpreter(ABC):
     def __init__(self, module: Module) -> None:
         self.module = module
-        self.graph = Graph()
+        self.graph = Graph(lambda: self.location() or "")
         self.memory = Memory(self.graph)
         self._frames: list[_Frame] = []
+        self._lines: dict[str, str | None] = {}
         self._constants: dict[str, Variable] = {}
         self._handlers: dict[str, Callable[[Instruction], Value | None]] = {
             "address": lambda step: self._value(step.operands[0]),
@@ -62,11 +63,15 @@ class Interpreter(ABC):
 
     def location(self) -> str | None:
         """The innermost line being run that is outside our own headers."""
-        for frame in reversed(self._frames):
-            node = (frame.at and frame.at.location) or frame.function.location
-            if node and INCLUDE not in (found := self.module.locate(node)).file.parents:
-                return str(found)
-        return None
+        lines = (self._line(frame) for frame in reversed(self._frames))
+        return next(filter(None, lines), None)
+
+    def _line(self, frame: _Frame) -> str | None:
+        node = (frame.at and frame.at.location) or frame.function.location
+        if node and node not in self._lines:
+            found = self.module.locate(node)
+            self._lines[node] = None if INCLUDE in found.file.parents else str(found)
+        return self._lines[node] if node else None
 
     def call(self, function: Function, arguments: list[Value]) -> Value | None:
         if len(self._frames) > _MOST_NESTED_CALLS:
@@ -229,7 +234,8 @@ class Interpreter(ABC):
 
     def _alloca(self, step: Instruction) -> Value:
         name = str(step.result).strip('%"').removesuffix(".addr")
-        return Pointer(Variable(name, step.type.size, step.type.leaves))
+        declared = name.isidentifier() and name != "retval" and bool(self._line(self._frames[-1]))
+        return Pointer(Variable(name, step.type.size, step.type.leaves, declared=declared))
 
     def _load(self, step: Instruction) -> Value | None:
         value = self.memory.load(self._value(step.operands[0]), step.type.size)

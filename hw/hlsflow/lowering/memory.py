@@ -33,6 +33,8 @@ class Variable(Cells):
     size: int
     leaves: dict[int, Leaf]
     constant: bool = False
+    declared: bool = False
+    """Whether the design's own source has it, rather than the compiler or our headers."""
 
     # Whether a read is an event in hardware, rather than just a use of wires.
     has_read_port: ClassVar[bool] = False
@@ -162,6 +164,8 @@ class Memory:
         leaf = target.variable.leaf(target.offset, size)
         if isinstance(value, Node):
             value = self.graph.resize(value, leaf.bits)
+            if target.variable.declared:
+                self.graph.name(value, target.variable.name)
         target.variable.write(self, target.offset, value)
 
     def _chooses(self, choice: Choice, case: int) -> Node:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from .graph import Node
+from .graph import Node, Origin
 
 
 @dataclass(eq=False)
@@ -41,6 +41,7 @@ class Register:
     name: str
     value: Node
     initial: int
+    enable: Node
     next: Node
 
 
@@ -76,3 +77,4 @@ class Network:
     output: Stream
     streams: list[Stream]  # with the two ports
     tasks: list[Task]
+    origins: dict[Node, Origin]

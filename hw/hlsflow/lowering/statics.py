@@ -12,6 +12,9 @@ from .unsupported import UnsupportedError
 # A static array with more elements than this, indexed by data, is a RAM.
 MOST_REGISTERS = 32
 
+# Flip-flops share their enable by the slice, so a narrow register does without one of its own.
+_NARROWEST_ENABLED = 9
+
 _ENABLE, _ADDRESS, _DATA = range(3)
 
 
@@ -65,7 +68,9 @@ class RamPorts:
     def constant_fields(self) -> list[Register]:
         """A field that is read but never written stays 0."""
         answers = (self._answers[offset] for offset in self._read_fields(written=False))
-        return [Register(self._name, answer, 0, answer) for answer in answers]
+        return [
+            Register(self._name, answer, 0, self._memory.graph.false, answer) for answer in answers
+        ]
 
     def rams(self) -> list[Ram]:
         """Fields with the same addresses and enables share a RAM. Unread ones have none."""
@@ -161,10 +166,36 @@ class Static(Variable):
     def registers(self) -> list[Register]:
         return [
             Register(
-                self.name, self._held[at], number(self._initial[at]).number, number(self.values[at])
+                self.name,
+                self._held[at],
+                number(self._initial[at]).number,
+                *_update(self._memory.graph, self._held[at], number(self.values[at])),
             )
             for at in sorted(self._touched)
         ] + [register for ports in self._rams.values() for register in ports.constant_fields()]
+
+
+def _update(graph: Graph, held: Node, after: Node) -> tuple[Node, Node]:
+    """When a register changes, and to what. An enable is free, where a multiplexer is not."""
+    if held.width < _NARROWEST_ENABLED:
+        return graph.true, after
+    updates = {held: (graph.false, held)}
+    pending = [after]
+    while pending:
+        node = pending.pop()
+        if node in updates:
+            continue
+        if node.op != "select" or len(node.args) != 3:
+            updates[node] = graph.true, node
+        elif missing := [case for case in node.args[1:] if case not in updates]:
+            pending += [node, *missing]
+        else:
+            enables, values = zip(*(updates[case] for case in node.args[1:]), strict=True)
+            changed = [value for value in values if value is not held] or [held]
+            choice = node.args[0]
+            with graph.standing_for(node):
+                updates[node] = graph.select(choice, enables), graph.select(choice, changed)
+    return updates[after]
 
 
 def source_name(symbol: str) -> str:
