@@ -93,7 +93,7 @@ class _Analysis:
         holds = np.array([c.fast_hold if corner == "fast" else c.slow_hold for _, _, c in checks])
         slacks = -at_pins.max(axis=1) - holds - self._capture[:, late] - margin
         violations = []
-        for index in np.flatnonzero(slacks < 0):
+        for index in np.flatnonzero(slacks < 0).tolist():
             link = checks[index][0]
             start = self._trace(arrivals[:, at_pins[index].argmax()], index, early, -1)[0].cell
             slack = float(slacks[index])

@@ -20,8 +20,9 @@ _DSP_MODES = {
     "USE_PATTERN_DETECT": "NO_PATDET",
 }
 _DSP_CONTROLS = frozenset(
-    {f"CE{name}" for name in ["A1", "A2", "AD", "ALUMODE", "B1", "B2", "C", "CARRYIN", "CTRL", "D", "INMODE", "M", "P"]}
-    | {f"RST{name}" for name in ["A", "ALLCARRYIN", "ALUMODE", "B", "C", "CTRL", "D", "INMODE", "M", "P"]}
+    [f"CE{name}" for name in ("A1", "A2", "AD", "B1", "B2", "CARRYIN")]
+    + [f"RST{name}" for name in ("A", "B", "ALLCARRYIN")]
+    + [use + name for use in ("CE", "RST") for name in ("ALUMODE", "CTRL", "INMODE", *"CDMP")]
 )
 # The database names each set of a DSP's arcs by the settings under which it applies.
 _CONDITION = re.compile(rf"({'|'.join([*_DSP_REGISTERS, *_DSP_MODES])})_(NO_PATDET|[A-Z0-9]+)")

@@ -17,7 +17,8 @@ _FAST_SHARE = (0.3, 0.5)
 
 _CELL = re.compile(r'\(CELLTYPE "(\w+)"\)\s*\(INSTANCE (\S+)\)(.*?)(?=\(CELLTYPE|\Z)', re.DOTALL)
 _PATH = re.compile(r"\((?:IOPATH|INTERCONNECT) (\w+) (\w+) (.*)\)")
-_CHECK = re.compile(r"\((SETUP|HOLD) (\w+) \(posedge (\w+)\) \((\S+)::(\S+)\)\)")
+# Of a check's two figures, Vivado uses the second.
+_CHECK = re.compile(r"\((SETUP|HOLD) (\w+) \(posedge (\w+)\) \(\S+::(\S+)\)\)")
 
 
 @dataclass
@@ -56,7 +57,7 @@ def read(name: str) -> dict[tuple[str, str], Arcs]:
             *fast, least, most = map(float, re.findall(r"-?[\d.]+", figures))
             fast = fast or [_FAST_SHARE[0] * least, _FAST_SHARE[1] * most]
             arcs.paths[start, end] = (fast[0], fast[1], least, most)
-        for check, pin, clock, least, most in _CHECK.findall(body):
+        for check, pin, clock, time in _CHECK.findall(body):
             checks = arcs.setup if check == "SETUP" else arcs.hold
-            checks[pin, clock] = max(float(least), float(most))
+            checks[pin, clock] = float(time)
     return cells

@@ -15,7 +15,7 @@ _RESET_HOLD = 0.05
 
 # Hold times at the fast corner as shares of the slow one's: see `model.check`.
 _FLIP_FLOP_SHARE = 0.42
-_WRITE_ADDRESS_SHARE = {"WA1": 0.36, "WA2": 0.36, "WA3": 0.36, "WA4": 0.37}
+_MEMORY_SHARE = 0.48
 
 # A write needs the clock high for 1.25 ns and low for as long, by Vivado's reports.
 _WRITE_PERIOD = 2.5
@@ -123,8 +123,7 @@ def _lut(site_type: str, bel: str, use: str, idle: frozenset[str]) -> Model:
     found.clocks, found.least_period = frozenset({"CLK"}), _WRITE_PERIOD
     found.launches = {end: (at, delay) for (at, end), delay in arcs.paths.items() if at == "CLK"}
     for (pin, clock), setup in arcs.setup.items():
-        share = _WRITE_ADDRESS_SHARE.get(pin, 0.48)
-        found.checks[pin] = check(clock, setup, arcs.hold[pin, clock], share)
+        found.checks[pin] = check(clock, setup, arcs.hold[pin, clock], _MEMORY_SHARE)
     return found
 
 
