@@ -35,15 +35,21 @@ target_include_directories(pynqkem
 add_library(pynqkem::pynqkem ALIAS pynqkem)
 include(cmake/cuda.cmake)
 
-add_library(pynqkem_sim_objects OBJECT hw/sim/axi_dma.c hw/sim/board.c hw/sim/dram.c)
+add_library(pynqkem_sim_objects OBJECT
+  hw/sim/acp.c hw/sim/axi_dma.c hw/sim/board.c hw/sim/dram.c hw/sim/ps7.c)
 target_include_directories(pynqkem_sim_objects
   PUBLIC hw/sim hw/hlsflow/harness sw/lib/include sw/lib/src)
 add_library(pynqkem_sim SHARED $<TARGET_OBJECTS:pynqkem_sim_objects>)
 
 if(SKBUILD)
+  # The simulator of a decoded bitstream.
+  file(GLOB circuit_sources CONFIGURE_DEPENDS hw/xc7/decode/simulator/*.c)
+  add_library(xc7_circuit SHARED ${circuit_sources})
+  target_include_directories(xc7_circuit PRIVATE hw/sim)
+
   # One suffix on every system, so that Python need not search.
-  set_target_properties(pynqkem pynqkem_sim PROPERTIES SUFFIX .so)
-  install(TARGETS pynqkem pynqkem_sim LIBRARY DESTINATION pynqkem/lib)
+  set_target_properties(pynqkem pynqkem_sim xc7_circuit PROPERTIES SUFFIX .so)
+  install(TARGETS pynqkem pynqkem_sim xc7_circuit LIBRARY DESTINATION pynqkem/lib)
   install(DIRECTORY sw/lib/include DESTINATION pynqkem)
   # An editable install reads these from the checkout, so that edits take effect at once.
   if(NOT SKBUILD_STATE STREQUAL "editable")

@@ -50,11 +50,11 @@ set_up_system() {
   fi
 }
 
-# What the tests run beside the product: Tcl, XRT, ARM compilers and their emulator, and valgrind.
+# What the tests run beside the product: Tcl, XRT, Icarus, ARM compilers, their emulator, valgrind.
 set_up_test_tools() {
   local missing=() need
   for need in make:make tclsh:tcl pkg-config:pkg-config objdump:binutils valgrind:valgrind clang:clang \
-    qemu-arm:qemu-user arm-linux-gnueabihf-g++:g++-arm-linux-gnueabihf \
+    iverilog:iverilog qemu-arm:qemu-user arm-linux-gnueabihf-g++:g++-arm-linux-gnueabihf \
     aarch64-linux-gnu-g++:g++-aarch64-linux-gnu; do
     has "${need%:*}" || missing+=("${need#*:}")
   done
@@ -104,7 +104,7 @@ set_up_environment() {
 # Python and the hardware sources are read from the checkout; only these need a new install.
 is_current() {
   local built_from=(pyproject.toml CMakeLists.txt cmake scripts/setup.sh sw/lib hw/sim
-    hls/common/*.h hw/hlsflow/harness/fabric.h)
+    hw/xc7/decode/simulator hls/common/*.h hw/hlsflow/harness/fabric.h)
   [[ -e $1 && -z $(find "${built_from[@]}" -type f -newer "$1") ]]
 }
 

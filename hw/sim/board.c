@@ -4,21 +4,24 @@
 
 #include "axi_dma.h"
 #include "fpga/registers.h"
+#include "ps7.h"
 
 enum {
   DMA_BASE = 0x40400000,
   DMA_SPAN = 0x10000,
   GPIO_BASE = 0x41200000,
   REGISTER_CYCLES = 15,
-  SWALLOWED_BEATS = 4, /* that the receive channel takes, and loses, before it is armed */
+  ANSWER_CYCLE_LIMIT = 1000, /* for a circuit's answer to a register access */
+  SWALLOWED_BEATS = 4,       /* that the receive channel takes, and loses, before it is armed */
   MAX_STALL_PERCENT = 90
 };
 
 struct sim_board {
-  const struct fabric_ops* fabric_ops;
+  const struct fabric_ops* fabric_ops; /* NULL around a circuit, which has `ps7` instead */
   void* fabric;
   struct sim_dram dram;
   struct sim_dma dma;
+  struct sim_ps7 ps7;
   pqk_device device;
 
   uint64_t cycles, last_beat;
@@ -171,6 +174,38 @@ static void write32(void* context, uint64_t address, uint32_t value) {
   }
 }
 
+/* Around a circuit, an access lasts until it is answered, and at least as long as any other. */
+static void await_answer(struct sim_board* board) {
+  struct sim_ps7* ps7 = &board->ps7;
+  if (board->fault == SIM_SEND_ERROR || board->fault == SIM_RECEIVE_ERROR) {
+    struct sim_acp_way* way = board->fault == SIM_SEND_ERROR ? &ps7->acp.reads : &ps7->acp.writes;
+    way->error_countdown = board->fault_countdown + 1;
+    board->fault = SIM_NO_FAULT;
+  }
+  for (unsigned spent = 0; spent < REGISTER_CYCLES || sim_ps7_is_busy(ps7); spent++) {
+    if (spent == ANSWER_CYCLE_LIMIT) {
+      ps7->broken_rule = "a register access got no answer, which would stop the processor";
+    }
+    unsigned stalled = 0;
+    for (unsigned i = 0; i < SIM_PS7_CHANNELS; i++) stalled |= (unsigned)stalls(board) << i;
+    sim_ps7_tick(ps7, board->cycles++, stalled);
+  }
+  board->last_beat = ps7->acp.last_beat;
+}
+
+static uint32_t read32_of_circuit(void* context, uint64_t address) {
+  struct sim_board* board = context;
+  sim_ps7_read(&board->ps7, address);
+  await_answer(board);
+  return board->ps7.broken_rule ? UINT32_MAX : board->ps7.read_value;
+}
+
+static void write32_of_circuit(void* context, uint64_t address, uint32_t value) {
+  struct sim_board* board = context;
+  sim_ps7_write(&board->ps7, address, value);
+  await_answer(board);
+}
+
 static int allocate(void* context, pqk_dma_buffer* buffer, size_t bytes) {
   struct sim_board* board = context;
   if (strikes(board, SIM_FAILED_ALLOCATION)) return -1;
@@ -195,7 +230,7 @@ static uint64_t last_beat(void* context) { return ((struct sim_board*)context)->
 
 static const char* diagnose(void* context) {
   const struct sim_board* board = context;
-  return board->fabric_ops->diagnose(board->fabric);
+  return board->fabric_ops ? board->fabric_ops->diagnose(board->fabric) : "";
 }
 
 /* ---- The board ---- */
@@ -213,9 +248,22 @@ struct sim_board* sim_board_open(const struct fabric_ops* fabric, const char* wa
   return board;
 }
 
+struct sim_board* sim_board_open_circuit(const struct circuit_ops* circuit, const char* path) {
+  struct sim_board* board = calloc(1, sizeof *board);
+  if (board && sim_ps7_open(&board->ps7, &board->dram, circuit, path)) return board;
+  free(board);
+  return NULL;
+}
+
+const char* sim_board_broken_rule(const struct sim_board* board) { return board->ps7.broken_rule; }
+
 void sim_board_close(struct sim_board* board) {
   if (!board) return;
-  board->fabric_ops->close(board->fabric);
+  if (board->fabric_ops) {
+    board->fabric_ops->close(board->fabric);
+  } else {
+    sim_ps7_close(&board->ps7);
+  }
   for (size_t i = 0; i < SIM_DRAM_REGIONS; i++) sim_dram_release(&board->dram.regions[i]);
   free(board);
 }
@@ -227,8 +275,8 @@ const pqk_device* sim_board_device(struct sim_board* board, size_t transfer_byte
       .dma_base = DMA_BASE,
       .reset_base = GPIO_BASE,
       .transfer_bytes = transfer_bytes,
-      .read32 = read32,
-      .write32 = write32,
+      .read32 = board->fabric_ops ? read32 : read32_of_circuit,
+      .write32 = board->fabric_ops ? write32 : write32_of_circuit,
       .allocate = allocate,
       .release = release,
       .sync = sync_cache,
@@ -251,10 +299,13 @@ void sim_board_inject(struct sim_board* board, enum sim_fault fault, uint64_t af
   board->fault_countdown = after;
 }
 
-enum sim_fault sim_board_pending_fault(const struct sim_board* board) { return board->fault; }
+enum sim_fault sim_board_pending_fault(const struct sim_board* board) {
+  if (board->ps7.acp.reads.error_countdown) return SIM_SEND_ERROR;
+  return board->ps7.acp.writes.error_countdown ? SIM_RECEIVE_ERROR : board->fault;
+}
 
 int sim_board_swap_engine(struct sim_board* board, const struct fabric_ops* fabric) {
-  void* engine = fabric->open(NULL);
+  void* engine = board->fabric_ops ? fabric->open(NULL) : NULL;
   if (!engine) return -1;
   board->fabric_ops->close(board->fabric);
   board->fabric_ops = fabric;

@@ -5,6 +5,7 @@
 #ifndef PYNQKEM_SIM_BOARD_H
 #define PYNQKEM_SIM_BOARD_H
 
+#include "circuit.h"
 #include "fabric.h"
 #include "pynqkem.h"
 
@@ -28,6 +29,12 @@ enum sim_fault {
 
 /* `waveform` names a VCD file to write, or is NULL. Returns NULL on failure. */
 PQK_API struct sim_board* sim_board_open(const struct fabric_ops* fabric, const char* waveform);
+/* A board whose fabric is a whole circuit, which brings its own DMA and reset bit. Of the faults,
+ * only the two errors and the failed allocation can strike it. Returns NULL on failure. */
+PQK_API struct sim_board* sim_board_open_circuit(const struct circuit_ops* circuit,
+                                                 const char* path);
+/* What the circuit has done that a real processor would not bear, or NULL. */
+PQK_API const char* sim_board_broken_rule(const struct sim_board* board);
 PQK_API void sim_board_close(struct sim_board* board);
 
 /* The table for pqk_open_device, valid while the board is. */

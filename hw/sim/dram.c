@@ -47,6 +47,13 @@ uint8_t* sim_dram_at(struct sim_dram* dram, uint64_t address, size_t bytes) {
   return region->stored && offset + bytes <= region->bytes ? region->stored + offset : NULL;
 }
 
+uint8_t* sim_dram_cached_at(struct sim_dram* dram, uint64_t address, size_t bytes) {
+  const uint8_t* stored = sim_dram_at(dram, address, bytes);
+  if (!stored) return NULL;
+  const struct sim_region* region = &dram->regions[(address - FIRST_ADDRESS) / REGION_SPAN];
+  return region->cached + (stored - region->stored);
+}
+
 size_t sim_dram_allocated_bytes(const struct sim_dram* dram) {
   size_t bytes = 0;
   for (size_t i = 0; i < SIM_DRAM_REGIONS; i++) bytes += dram->regions[i].bytes;

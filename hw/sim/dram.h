@@ -26,6 +26,8 @@ bool sim_dram_sync(const struct sim_region* region, size_t bytes, pqk_direction 
 
 /* The DMA's view of `bytes` from `address`; NULL unless they lie within one buffer. */
 uint8_t* sim_dram_at(struct sim_dram* dram, uint64_t address, size_t bytes);
+/* The processor's view of the same, which a coherent DMA shares. */
+uint8_t* sim_dram_cached_at(struct sim_dram* dram, uint64_t address, size_t bytes);
 
 size_t sim_dram_allocated_bytes(const struct sim_dram* dram);
 size_t sim_dram_nonzero_bytes(const struct sim_dram* dram);

@@ -44,9 +44,11 @@ module shell;
   wire [31:0] araddr, awaddr;
   wire [63:0] rdata, wdata;
 
-  // nextpnr ties the inputs that are not named here to 0, as Vivado does. It would skip DDRARB.
+  // Unused inputs are tied as Vivado ties them. nextpnr gives 0 to those that are not named here,
+  // but would skip DDRARB.
   PS7 processor (
       .FCLKCLK(fabric_clocks), .FCLKCLKTRIGN(4'd0), .FPGAIDLEN(1'b0), .DDRARB(4'd0), .IRQF2P(20'd0),
+      .EMIOUART0RX(1'b1), .EMIOUART1RX(1'b1),
 
       .MAXIGP0ACLK(clk),
       .MAXIGP0ARVALID(gp_arvalid), .MAXIGP0ARREADY(gp_arready), .MAXIGP0ARID(gp_arid),
