@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import hlsflow
 
-from . import names, overlays, progress
+from . import decoded, names, overlays, progress
 from .board import SimulatedBoard
 from .catalogue import Scheme
 from .cuda import library as cuda
@@ -17,8 +17,8 @@ from .handle import Board, KemHandle
 from .vendor.bitstreams import Bitstream
 
 OverlayChoice = overlays.OverlayArgument | Attached
-"""What a user gives as ``overlay=``. On fpga a path may also be that of a .bit."""
-Design = overlays.Overlay | Bitstream | Attached
+"""What a user gives as ``overlay=``. On fpga and rtl a path may also be that of a .bit."""
+Design = overlays.Overlay | Bitstream | decoded.BitFile | Attached
 
 
 @dataclass(frozen=True)
@@ -80,30 +80,56 @@ def _needs_board(overlay: object) -> bool:
     return isinstance(overlay, Attached) or designs.is_bitstream(overlay)
 
 
-def require(backend: str) -> None:
+def is_decoded(backend: str, overlay: object) -> bool:
+    """Whether a bitstream is to be simulated."""
+    return backend == "rtl" and designs.is_bitstream(overlay)
+
+
+def require(backend: str, overlay: object = None) -> None:
+    if is_decoded(backend, overlay):
+        return  # It needs no Verilator, and the decoder says what it lacks.
     if obstacle := BACKENDS[backend].obstacle():
         raise BackendUnavailable(f"the {backend} backend is unavailable: {obstacle}")
 
 
+def default_overlay(backend: str, family: str) -> str:
+    return designs.default(family) if backend == "fpga" else family
+
+
 def find_design(backend: str, overlay: OverlayChoice) -> Design:
     """What ``overlay=`` stands for on a backend that has a fabric."""
-    if backend != "fpga" and _needs_board(overlay):
+    if backend != "fpga" and _needs_board(overlay) and not is_decoded(backend, overlay):
         raise InvalidInput(
             f"{overlay} is for the fpga backend; {backend} needs an overlay's name or description"
         )
     if isinstance(overlay, Attached):
         return overlay
-    return designs.read(overlay) if designs.is_bitstream(overlay) else overlays.load(overlay)
+    if designs.is_bitstream(overlay):
+        return designs.read(overlay) if backend == "fpga" else decoded.read(overlay)
+    return overlays.load(overlay)
+
+
+def find_sources(backend: str, overlay: OverlayChoice) -> overlays.Overlay:
+    """For work on a simulator that is built from the overlay's sources."""
+    design = None if is_decoded(backend, overlay) else find_design(backend, overlay)
+    if not isinstance(design, overlays.Overlay):
+        raise InvalidInput(
+            f"{overlay} is for the fpga backend, or a KEM on rtl; this needs an overlay's name or"
+            " description"
+        )
+    return design
 
 
 def name_of(design: Design) -> str:
     if isinstance(design, Attached):
         return f"attached at {design.dma:#x}"
-    return design.overlay if isinstance(design, Bitstream) else design.name
+    return design.name if isinstance(design, overlays.Overlay) else design.overlay
 
 
 def open_board(backend: str, overlay: Design, transfer_bytes: int = 0) -> Board:
     """The real board, or a new simulated one. A design's first builds its simulator."""
+    if isinstance(overlay, decoded.BitFile):
+        return decoded.open_board(overlay, transfer_bytes)
     if not isinstance(overlay, overlays.Overlay):
         return PynqBoard(overlay, transfer_bytes)
     if backend == "fpga":
@@ -121,7 +147,7 @@ def open_handle(
     scheme: Scheme, backend: str, overlay: OverlayChoice | None
 ) -> tuple[KemHandle, str | None]:
     """The scheme on a resolved backend, and the name of the overlay that it runs on."""
-    require(backend)
+    require(backend, overlay)
     if backend in ("cpu", "cuda"):
         # Software must not pass silently for an overlay that was asked for.
         if overlay is not None:
@@ -131,7 +157,8 @@ def open_handle(
         except EngineRefusal as error:
             raise BackendUnavailable(str(error)) from None
 
-    design = find_design(backend, scheme.family if overlay is None else overlay)
+    chosen = default_overlay(backend, scheme.family) if overlay is None else overlay
+    design = find_design(backend, chosen)
     refusal = f"the overlay {name_of(design)} cannot run {scheme.name}"
     advice = f"the overlay {scheme.family} can"
     if not isinstance(design, Attached) and not serves(design.family, scheme):

@@ -1,17 +1,21 @@
-"""The simulated board of hw/sim, around a simulator that hlsflow built. This mirrors board.h."""
+"""The simulated board of hw/sim, around an engine or a whole circuit. This mirrors board.h."""
 
 import ctypes
 import enum
-from contextlib import AbstractContextManager, nullcontext
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_uint, c_uint32, c_uint64, c_void_p
 from functools import cache
 from pathlib import Path
 
 from . import native
-from .errors import BackendUnavailable
+from .errors import BackendUnavailable, DeviceError
 
 _BOARD: native.Signatures = {
     "sim_board_open": (c_void_p, [c_void_p, c_char_p]),
+    "sim_board_open_circuit": (c_void_p, [c_void_p, c_char_p]),
+    "sim_board_broken_rule": (c_char_p, [c_void_p]),
     "sim_board_close": (None, [c_void_p]),
     "sim_board_device": (c_void_p, [c_void_p, c_size_t]),
     "sim_board_cycles": (c_uint64, [c_void_p]),
@@ -56,8 +60,11 @@ class SimulatedBoard:
     def __init__(self, simulator: Path, transfer_bytes: int = 0) -> None:
         fabric = native.load(simulator, _FABRIC).hlsflow_fabric()
         self._counts_cycles = bool(fabric.contents.value)
-        self._handle = _library().sim_board_open(fabric, None)
-        if not self._handle:
+        self._adopt(_library().sim_board_open(fabric, None), simulator, transfer_bytes)
+
+    def _adopt(self, handle: int | None, simulator: Path, transfer_bytes: int) -> None:
+        self._handle = handle
+        if not handle:
             raise BackendUnavailable(f"the simulator {simulator} did not start")
         self.device: int = _library().sim_board_device(self._handle, transfer_bytes)
 
@@ -102,3 +109,21 @@ class SimulatedBoard:
     def nonzero_bytes(self) -> int:
         """How much of the DMA memory is not wiped, in the cache or in DRAM."""
         return int(_library().sim_board_nonzero_bytes(self._handle))
+
+
+class CircuitBoard(SimulatedBoard):
+    """Around a circuit that has its own DMA. ``simulator`` is the address of circuit.h's table."""
+
+    def __init__(self, simulator: int, circuit: Path, transfer_bytes: int = 0) -> None:
+        self._counts_cycles = True
+        handle = _library().sim_board_open_circuit(simulator, os.fsencode(circuit))
+        self._adopt(handle, circuit, transfer_bytes)
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        try:
+            yield
+        finally:
+            # The driver's own complaint is only an echo of this.
+            if rule := _library().sim_board_broken_rule(self._handle):
+                raise DeviceError(f"the circuit would harm a board: {rule.decode()}") from None

@@ -38,8 +38,9 @@ class KEM(Opened):
         replaced by another.
     overlay : str, path or Attached, optional
         The design in the fabric: a built-in name, or the path of an ``overlay.toml`` or of its
-        folder. On ``fpga``, also the path of a built ``.bit``, or an ``Attached`` engine. The
-        default is the overlay of the scheme's family.
+        folder. On ``fpga`` and ``rtl``, also the path of a ``.bit`` or ``.bit.xz``, and on ``fpga``
+        an ``Attached`` engine. The default is the overlay of the scheme's family, or on a board
+        where that is not built, one that ships with the package.
     threads : int
         On ``cpu``, how many threads a batch may use, up to 256.
 

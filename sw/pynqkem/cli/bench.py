@@ -90,7 +90,9 @@ def command(
     if backend == "cuda":
         bench_cuda.run(batches, overlay, save, as_json)
         return
-    plan.announce({scheme: size + 1 for scheme, size in batches.items()}, backend, "--batch")
+    plan.announce(
+        {scheme: size + 1 for scheme, size in batches.items()}, backend, overlay, "--batch"
+    )
     rows, saved = [], []
     setups = {}
     for place, scheme in plan.numbered(schemes):

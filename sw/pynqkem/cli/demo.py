@@ -69,7 +69,8 @@ def command(
         schemes = plan.narrow(schemes, backend, overlay)
     heavy = _HEAVY_ON_BOARD if backend == "fpga" else _HEAVY
     sizes = {scheme: heavy if workload.of(scheme).heavy else _LIGHT for scheme in schemes}
-    plan.announce({scheme: size.records + size.batch for scheme, size in sizes.items()}, backend)
+    exchanges = {scheme: size.records + size.batch for scheme, size in sizes.items()}
+    plan.announce(exchanges, backend, overlay)
     rows, setups = [], {}
     for place, scheme in plan.numbered(schemes):
         progress.report(f"{place} {scheme.name} on {backend}")

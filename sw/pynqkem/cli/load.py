@@ -17,11 +17,14 @@ def command(overlay: str, as_json: bool) -> None:
     """Put an overlay into the board's fabric, and set its clock.
 
     OVERLAY is a name, an overlay.toml or a built .bit. C programs then find it with pqk_open_fpga.
-    Python needs no such step, since a KEM loads what it needs.
+    Python needs no such step, since a KEM loads what it needs. While mlkem is not built, its name
+    stands for mlkem-compact, which ships with the package.
     """
     backends.require("fpga")
-    is_path = designs.is_bitstream(overlay)
-    bitstream = designs.read(overlay) if is_path else designs.find(overlays.load(overlay))
+    if designs.is_bitstream(overlay):
+        bitstream = designs.read(overlay)
+    else:
+        bitstream = designs.find(overlays.load(designs.default(overlay)))
     progress.report(f"Loading {bitstream.bit}")
     with closing(PynqBoard(bitstream)) as board, board.turn():
         clock_mhz = board.clock_mhz

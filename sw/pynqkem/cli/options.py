@@ -48,7 +48,7 @@ def overlay(command: _Command) -> _Command:
     @click.option(
         "--overlay",
         metavar="NAME|PATH",
-        help="The design in the fabric; on fpga, also a .bit.  [default: the scheme's own]",
+        help="The design in the fabric; on fpga and rtl, also a .bit.  [default: the scheme's own]",
     )
     @click.option(
         "--attach",

@@ -26,9 +26,10 @@ def narrow(schemes: list[Scheme], backend: str, overlay: OverlayChoice | None) -
     """
     if backend == "cuda":
         return [scheme for scheme in schemes if not scheme.experimental]
-    if backend != "fpga" or isinstance(overlay, Attached):
+    has_bitstreams = backend == "fpga" or backends.is_decoded(backend, overlay)
+    if not has_bitstreams or isinstance(overlay, Attached):
         return schemes
-    backends.require(backend)
+    backends.require(backend, overlay)
     if overlay is not None:
         design = backends.find_design(backend, overlay)
         family = "" if isinstance(design, Attached) else design.family
@@ -44,9 +45,14 @@ def narrow(schemes: list[Scheme], backend: str, overlay: OverlayChoice | None) -
     return kept or schemes
 
 
-def announce(exchanges: Mapping[Scheme, int], backend: str, option: str | None = None) -> None:
+def announce(
+    exchanges: Mapping[Scheme, int],
+    backend: str,
+    overlay: OverlayChoice | None,
+    option: str | None = None,
+) -> None:
     """Say beforehand that a simulation will take minutes. ``option`` would shorten it."""
-    backends.require(backend)
+    backends.require(backend, overlay)
     seconds = sum(
         workload.of(scheme).simulation_seconds(backend, count * len(OPERATIONS))
         for scheme, count in exchanges.items()

@@ -13,14 +13,27 @@ from . import machine
 
 def is_bitstream(argument: object) -> bool:
     is_path = isinstance(argument, str | os.PathLike)
-    return is_path and str(argument).lower().endswith(bitstreams.SUFFIXES)
+    return is_path and str(argument).lower().endswith((*bitstreams.SUFFIXES, bitstreams.COMPRESSED))
+
+
+def default(name: str) -> str:
+    """The built-in overlay that serves for this one on this board.
+
+    A family's own overlay is its fastest. Until that is built, one that ships stands in for it.
+    """
+    board, wanted = machine.board_type(), overlays.load(name)
+    if wanted.folder.parent == overlays.OVERLAYS and not bitstreams.locate(wanted, board):
+        for other in map(overlays.load, overlays.built_in()):
+            if other.family == wanted.name and bitstreams.shipped(other, board):
+                return other.name
+    return name
 
 
 def is_built(name: str) -> bool:
-    """Whether the backend can run here, and finds this built-in overlay."""
+    """Whether the backend can run here, and finds this built-in overlay or its stand-in."""
     with suppress(BackendUnavailable):
         if machine.obstacle() is None:
-            bitstreams.find(overlays.load(name), machine.board_type())
+            bitstreams.find(overlays.load(default(name)), machine.board_type())
             return True
     return False
 

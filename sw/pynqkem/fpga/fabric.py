@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..errors import BackendUnavailable, Error
+from ..errors import BackendUnavailable, Error, InvalidInput
+from ..vendor import bitstreams
 from ..vendor.bitstreams import Bitstream
 
 CLOCK_TOLERANCE_MHZ = 0.001  # for rounding; a crystal is off by more
@@ -96,7 +97,9 @@ class Fabric:
         _contents(bitstream)
         with reporting(f"load {bitstream.bit}"):
             self.pynq.PL.reset()  # Or PYNQ may serve an older design's cached description.
-            overlay = self.pynq.Overlay(str(bitstream.bit.absolute()), download=False)
+            overlay = self.pynq.Overlay(
+                str(bitstreams.unpacked(bitstream).bit.absolute()), download=False
+            )
             found = _addresses(overlay.ip_dict)
             wanted = {"dma": bitstream.dma_base, "engine_reset": bitstream.reset_base}
             for name, address in wanted.items():
@@ -137,8 +140,8 @@ def _addresses(blocks: Any) -> dict[str, int]:
 
 
 def _contents(bitstream: Bitstream) -> bytes:
-    with suppress(OSError):
-        contents = bitstream.bit.read_bytes()
+    with suppress(InvalidInput):
+        contents = bitstreams.contents(bitstream.bit)
         if hashlib.sha256(contents).hexdigest() == bitstream.bitstream_sha256:
             return contents
     raise BackendUnavailable(f"{bitstream.bit} has changed since it was opened; open it again")

@@ -1,7 +1,6 @@
 """The known traps, each with its remedy. Nothing here programs the fabric or sets a clock."""
 
 import math
-import os
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -38,8 +37,9 @@ def examine() -> Iterator[Finding]:
         yield from _board()
     else:
         yield Finding("board", "note", "none here; cpu, csim and rtl need none")
-        for board in boards.all_boards():
-            yield from (finding for finding, _ in _bitstreams(board) if finding.status != "note")
+        findings = (finding for board in boards.all_boards() for finding, _ in _bitstreams(board))
+        # Boards with one chip share a shipped bitstream.
+        yield from dict.fromkeys(finding for finding in findings if finding.status != "note")
     yield _optional("csim", hlsflow.csim_obstacle(), "the C++ compiler is there")
     yield _optional("rtl", hlsflow.rtl_obstacle(), "Verilator and the sim extra are there")
     if not on_board:
@@ -94,10 +94,9 @@ def _board() -> Iterator[Finding]:
 
 
 def _bitstreams(board: boards.BoardType) -> Iterator[tuple[Finding, Bitstream | None]]:
-    folders = bitstreams.search_folders(board)
     for overlay in map(overlays.load, overlays.built_in()):
         check, build = f"overlay {overlay.name}", bitstreams.build_command(overlay, board)
-        if not any(os.path.exists(f / f"{overlay.name}.bit") for f in folders):  # noqa: PTH110
+        if not bitstreams.locate(overlay, board):
             yield Finding(check, "note", f"not built; run `{build}`"), None
             continue
         try:

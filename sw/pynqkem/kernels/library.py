@@ -73,7 +73,7 @@ def open_handle(
     """The kernels on a resolved backend, and the name of the overlay that has them."""
     if backend == "cuda":
         raise BackendUnavailable("the cuda backend has no Kernels; `pynqkem steps` times its steps")
-    backends.require(backend)
+    backends.require(backend, overlay)
     if backend == "cpu":
         if overlay is not None:
             raise InvalidInput("the cpu backend has no overlay; choose fpga, rtl or csim")

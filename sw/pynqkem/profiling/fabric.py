@@ -106,8 +106,7 @@ def profile_fabric(
     """
     buffers = Batch(find_scheme(scheme), batch)
     found, count = buffers.scheme, buffers.count
-    design = backends.find_design("rtl", found.family if overlay is None else overlay)
-    assert isinstance(design, overlays.Overlay)
+    design = backends.find_sources("rtl", found.family if overlay is None else overlay)
     backends.require("rtl")
     probed, handle = _open(found, design)
     tally = Tally(probed.tasks, kernel_names.kernels_of(probed.tasks))

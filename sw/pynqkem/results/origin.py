@@ -13,13 +13,13 @@ from .model import Label, Row
 
 
 def overlay_hash(overlay: OverlayChoice | overlays.Overlay, backend: str = "rtl") -> str | None:
-    """On fpga, of the sources that the bitstream was built from. None for an attached engine."""
+    """For a bitstream, of the sources that it was built from. None where they are not known."""
     design: backends.Design = (
         overlay if isinstance(overlay, overlays.Overlay) else backends.find_design(backend, overlay)
     )
     if isinstance(design, Attached):
         return None
-    if isinstance(design, bitstreams.Bitstream):
+    if not isinstance(design, overlays.Overlay):
         return design.source_sha256
     if backend == "fpga":
         return bitstreams.find(design, machine.board_type()).source_sha256
@@ -38,7 +38,7 @@ def kem_row(
     known: dict[str, Label] = {"scheme": kem.scheme.name, "backend": kem.backend}
     if kem.overlay is None:
         return Row(known | labels, figures)
-    digest = overlay_hash(kem.scheme.family if overlay is None else overlay, kem.backend)
+    digest = overlay_hash(kem.overlay if overlay is None else overlay, kem.backend)
     known["overlay"] = kem.overlay
     clock = kem.clock_mhz if kem.backend == "fpga" else clock_mhz
     return Row(known | labels, figures, digest, clock, kem.route)

@@ -6,6 +6,7 @@ from .. import plots, wording
 from ..catalogue import Scheme, find_scheme
 from ..errors import BackendUnavailable
 from ..figures import Figure
+from ..fpga import designs
 from ..plots.style import FONT_POINTS
 from . import here, speed
 from .display import Chart
@@ -43,11 +44,12 @@ class Offload:
 
     def measured(self) -> list[Figure | None]:
         """Microseconds on this machine. None where it has no such fabric."""
-        return [
-            self._alone("fpga" if overlay else "cpu", overlay, "microseconds_alone")
-            if overlay is None or here.backend_for(overlay) == "fpga"
+        software = self._alone("cpu", None, "microseconds_alone")
+        return [software] + [
+            self._alone("fpga", designs.default(overlay), "microseconds_alone")
+            if here.backend_for(overlay) == "fpga"
             else None
-            for overlay in self._overlays
+            for overlay in filter(None, self._overlays)
         ]
 
     def _alone(self, backend: str, overlay: str | None, figure: str) -> Figure:

@@ -107,7 +107,7 @@ def count(
     backend = backends.find(backend)
     if backend not in ("rtl", "csim"):
         raise InvalidInput(f"an overlay beside a target runs on rtl or csim, not on {backend}")
-    loaded = None if overlay is None else cast(Overlay, backends.find_design(backend, overlay))
+    loaded = None if overlay is None else backends.find_sources(backend, overlay)
     emulator = builds.counting_emulator(processor)
 
     recording = _record(found, size, loaded, backend) if loaded else None
