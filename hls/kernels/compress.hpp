@@ -18,11 +18,16 @@ ap_uint<Bits> compress(const typename Modular<Q>::Coef& x) {
   return bits_at<Bits>(dividend * ap_uint<bits_for(kReciprocal)>(kReciprocal), kShift);
 }
 
-// (t Q + 2^(Bits-1)) div 2^Bits, in 0..Q-1.
+// (t Q + 2^(Bits-1)) div 2^Bits, in 0..Q-1. Q has few ones, so adders spare a DSP.
 template <int Q, int Bits>
 typename Modular<Q>::Coef decompress(const ap_uint<Bits>& t) {
 #pragma HLS inline
-  return (t * typename Modular<Q>::Coef(Q) + (1 << (Bits - 1))) >> Bits;
+  using Sum = ap_uint<Bits + Modular<Q>::kBits>;
+  Sum sum = 1 << (Bits - 1);
+  for (int bit = 0; bit < Modular<Q>::kBits; bit++) {
+    if ((Q >> bit & 1) != 0) sum += Sum(t) << bit;
+  }
+  return sum >> Bits;
 }
 
 // The same two for a width from 1 to Most that is chosen at run time. Both go through the widest.
@@ -31,8 +36,9 @@ typename Modular<Q>::Coef decompress(const ap_uint<Bits>& t) {
 template <int Q, int Most>
 ap_uint<Most> compress(const typename Modular<Q>::Coef& x, const ap_uint<bits_for(Most)>& bits) {
 #pragma HLS inline
-  constexpr int kShift = 2 * Modular<Q>::kBits;
-  constexpr uint64_t kScale = (uint64_t{1} << (Most + 1 + kShift)) / Q + 1;
+  constexpr int kShift = 2 * Modular<Q>::kBits - 1;  // with one more, ML-KEM's scale takes two DSPs
+  constexpr uint64_t kPower = uint64_t{1} << (Most + 1 + kShift), kScale = kPower / Q + 1;
+  static_assert((kScale * Q - kPower) * (Q - 1) < uint64_t{1} << kShift, "the quotient is exact");
   const auto fraction = bits_at<Most + 1>(x * ap_uint<bits_for(kScale)>(kScale), kShift);
   const ap_uint<bits_for(Most)> dropped = Most - bits;
   const ap_uint<Most> rounded = ((fraction >> dropped) + 1) >> 1;

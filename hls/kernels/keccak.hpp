@@ -1,4 +1,4 @@
-// Keccak-f[1600] at a round a cycle, and the buffer that turns its blocks into words (FIPS 202).
+// Keccak-f[1600] at a round a cycle, with a buffer that turns its blocks into words (FIPS 202).
 #ifndef PYNQKEM_HLS_KECCAK_HPP
 #define PYNQKEM_HLS_KECCAK_HPP
 
@@ -97,91 +97,120 @@ inline void keccak_round(const KeccakTerm& a, const KeccakTerm& b, const ap_uint
   out[0] ^= Word(kTables.round_constant[round.to_uint()]);
 }
 
-// The first lanes of a permuted state. `words` of them, at least one, are wanted.
+// Holds the first lanes of a permuted state, and writes them in at most Lanes + 1 steps.
 template <int Lanes>
-struct Squeezed {
-  Word lanes[Lanes];
-  LaneCount words;
+class Squeezer {
+ public:
+  bool is_busy() const { return busy_; }
+
+  // `words` is at least 1.
+  void load(const KeccakState& state, const LaneCount& words) {
+#pragma HLS inline
+    for (int i = 0; i < Lanes; i++) lanes_[i] = state[i];
+    next_ = 0;
+    end_ = words;
+    busy_ = 1;
+  }
+
+  // Choosing in two steps, first within groups of four, takes half the LUTs.
+  void step(Words& out) {
+#pragma HLS inline
+#pragma HLS array_partition variable = lanes_ complete
+#pragma HLS array_partition variable = chosen_ complete
+    if (busy_ && next_ != 0) out.write(chosen_[group_.to_uint()]);
+    for (int g = 0; g < kGroups; g++) {
+      Word four[4];
+      for (int i = 0; i < 4; i++) four[i] = lanes_[smaller(4 * g + i, Lanes - 1)];
+      chosen_[g] = four[next_.to_uint() % 4];
+    }
+    if (!busy_) return;
+    group_ = next_ >> 2;
+    busy_ = next_ != end_;
+    next_++;
+  }
+
+ private:
+  static constexpr int kGroups = (Lanes + 3) / 4;
+  Word lanes_[Lanes] = {}, chosen_[kGroups] = {};
+  LaneCount next_ = 0, end_ = 0;
+  ap_uint<3> group_ = 0;
+  Flag busy_ = 0;
 };
 
-// Permutes once for each Format::Block, which it reads in the step of the first round. A block has
+// Permutes once for each Format::Block, and meanwhile writes the result of the one before. A block
+// has
 //   fresh                    whether to clear the state first
 //   Format::absorbs(block)   whether to xor in Format::lane(block, i)
 //   words                    how many lanes of the result to write; 0 while absorbing
-template <class Format, int OutLanes, class Tag>
-void keccak_core(hls::stream<typename Format::Block>& in, hls::stream<Squeezed<OutLanes>>& out) {
-#pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local KeccakState state;
-#pragma HLS array_partition variable = state complete
-  static hls_thread_local ap_uint<5> round = 0;
-  static hls_thread_local LaneCount wanted = 0;
+template <class Format, int OutLanes>
+class KeccakCore {
+ public:
+  // Whether this step is a first round, and so uses its block.
+  bool takes_block() const { return starting_; }
+  bool has_work() const { return running_ || finished_ || squeezer_.is_busy(); }
 
-  KeccakState lanes, permuted;
-  KeccakTerm kept, absorbed;
+  void step(const typename Format::Block& block, Words& out) {
+#pragma HLS inline
+#pragma HLS array_partition variable = state_ complete
+    squeezer_.step(out);
+    if (finished_) squeezer_.load(state_, wanted_);
+    if (starting_) wanted_ = block.words;
+
+    KeccakState lanes, permuted;
+    KeccakTerm kept, absorbed;
 #pragma HLS array_partition variable = lanes complete
 #pragma HLS array_partition variable = permuted complete
-  absorbed.clear();
-  bool fresh = false;
-  if (round == 0) {
-    const typename Format::Block block = in.read();
     for (int i = 0; i < kKeccakLanes; i++) lanes[i] = Format::lane(block, i);
-    if (Format::absorbs(block)) absorbed.set(lanes);
-    fresh = block.fresh;
-    wanted = block.words;
-  }
-  kept.set(state);
-  if (fresh) kept.clear();
-  keccak_round(kept, absorbed, round, permuted);
-  for (int i = 0; i < kKeccakLanes; i++) state[i] = permuted[i];
+    absorbed.clear();
+    if (starting_ && Format::absorbs(block)) absorbed.set(lanes);
+    kept.set(state_);
+    if (starting_ && block.fresh) kept.clear();
+    keccak_round(kept, absorbed, round_, permuted);
 
-  const bool last_round = round == kKeccakRounds - 1;
-  if (last_round && wanted != 0) {
-    Squeezed<OutLanes> result;
-    for (int i = 0; i < OutLanes; i++) result.lanes[i] = permuted[i];
-    result.words = wanted;
-    out.write(result);
+    const bool last_round = round_ == kKeccakRounds - 1;
+    finished_ = last_round && wanted_ != 0;
+    starting_ = 0;
+    if (!running_) return;
+    for (int i = 0; i < kKeccakLanes; i++) state_[i] = permuted[i];
+    round_ = last_round ? 0 : round_.to_int() + 1;
+    running_ = !last_round;
   }
-  round = last_round ? 0 : round.to_int() + 1;
-}
 
-// A step to take a block, a step to start, and a step for each word: at most 23, so it keeps up
-// with the core. Choosing in two steps, first within groups of four, takes half the LUTs.
-template <int Lanes, class Tag>
-void keccak_squeeze(hls::stream<Squeezed<Lanes>>& in, hls::stream<Word>& out) {
+  // Makes the next step a first round, unless a permutation is under way. Deciding a step ahead
+  // lets flip-flops drive the wide selects.
+  void start_when_free() {
+#pragma HLS inline
+    starting_ = !running_;
+    running_ = 1;
+  }
+
+ private:
+  KeccakState state_ = {};
+  Squeezer<OutLanes> squeezer_;
+  ap_uint<5> round_ = 0;
+  LaneCount wanted_ = 0;
+  Flag starting_ = 0, running_ = 0, finished_ = 0;
+};
+
+// It waits for a block only when it has nothing left to write, so a lone block comes out.
+template <class Format, int OutLanes, class Tag>
+void keccak_core(hls::stream<typename Format::Block>& blocks, Words& out) {
 #pragma HLS pipeline II = 1 style = flp
-  constexpr int kGroups = (Lanes + 3) / 4;
-  static hls_thread_local Word lanes[Lanes], chosen[kGroups];
-#pragma HLS array_partition variable = lanes complete
-#pragma HLS array_partition variable = chosen complete
-  static hls_thread_local LaneCount next = 0, end = 0;
-  static hls_thread_local ap_uint<3> group = 0;
-  static hls_thread_local Flag busy = 0;
+  static hls_thread_local KeccakCore<Format, OutLanes> core;
+#pragma HLS reset variable = core
 
-  if (!busy) {
-    const Squeezed<Lanes> block = in.read();
-    for (int i = 0; i < Lanes; i++) lanes[i] = block.lanes[i];
-    next = 0;
-    end = block.words;
-    busy = 1;
-    return;
-  }
-  if (next != 0) out.write(chosen[group.to_uint()]);
-  for (int g = 0; g < kGroups; g++) {
-    Word four[4];
-    for (int i = 0; i < 4; i++) four[i] = lanes[smaller(4 * g + i, Lanes - 1)];
-    chosen[g] = four[next.to_uint() % 4];
-  }
-  group = next >> 2;
-  busy = next != end;
-  next++;
+  const bool block_waits = !blocks.empty();
+  typename Format::Block block = {};
+  if (core.takes_block()) block = blocks.read();
+  core.step(block, out);
+  if (block_waits || !core.has_work()) core.start_when_free();
 }
 
+// The rounds wait while `words` is full, so give it most of a block's room if its reader is slow.
 template <class Format, int OutLanes, class Tag>
 void keccak(hls::stream<typename Format::Block>& blocks, hls::stream<Word>& words) {
 #pragma HLS dataflow
-  hls_thread_local hls::stream<Squeezed<OutLanes>, 1> squeezed("squeezed");
-  hls_thread_local hls::task core(keccak_core<Format, OutLanes, Tag>, blocks, squeezed);
-  hls_thread_local hls::task squeeze(keccak_squeeze<OutLanes, Tag>, squeezed, words);
+  hls_thread_local hls::task core(keccak_core<Format, OutLanes, Tag>, blocks, words);
 }
 
 }  // namespace pqk

@@ -16,6 +16,18 @@ struct HashRequest {
   ap_uint<8> prefix;
   MessageBytes message_bytes;
   ap_uint<16> digest_words;  // at least 1
+  // Goes on with the last digest, which ended with a whole block. There is no message.
+  Flag resumes = 0;
+};
+
+// A lane of a padded block. Every block has kShake128Rate of them, whatever its rate.
+struct PaddedLane {
+  Word word;
+  Flag fresh;  // the block is the first of its message
+  Flag ends_block;
+  // At the end of a block: the lanes of its result to write, and whether those are the last.
+  LaneCount words;
+  Flag ends_digest;
 };
 
 struct PaddedBlocks {
@@ -31,10 +43,11 @@ struct PaddedBlocks {
   }
 };
 
-inline LaneCount rate_of(const ap_uint<2>& function) {
+// The offset goes into the table, and so costs no adder.
+inline LaneCount rate_of(const ap_uint<2>& function, int offset = 0) {
 #pragma HLS inline
-  if (function == PQK_SHAKE128) return kShake128Rate;
-  return function == PQK_SHA3_512 ? kSha3_512Rate : kShake256Rate;
+  if (function == PQK_SHAKE128) return kShake128Rate + offset;
+  return function == PQK_SHA3_512 ? kSha3_512Rate + offset : kShake256Rate + offset;
 }
 
 // The first `bytes` bytes of a word, then the suffix, then zeros.
@@ -47,77 +60,97 @@ inline Word end_message(const Word& word, const ap_uint<3>& bytes, const ap_uint
   return result;
 }
 
-// Shifts in a lane a step, 21 for every block whatever the rate, so that the buffer needs no
-// multiplexer. Once the message has ended, blocks of zeros squeeze the rest of the digest.
+// Writes a lane a step. Once the message has ended, blocks of zeros squeeze the rest of the digest.
 template <class Tag>
 void sponge_pad(hls::stream<HashRequest>& requests, hls::stream<Word>& message,
-                hls::stream<PaddedBlocks::Block>& blocks) {
+                hls::stream<PaddedLane>& padded) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Word lanes[kShake128Rate - 1];
-#pragma HLS array_partition variable = lanes complete
-  static hls_thread_local LaneCount lane = 0, rate = 0;
-  static hls_thread_local MessageBytes bytes_left = 0;  // with the carried byte
+  // The bytes that are left, with the carried one, less 8: negative at the word with the suffix.
+  static hls_thread_local ap_int<MessageBytes::width + 1> bytes_past = 0;
   static hls_thread_local ap_uint<16> digest_left = 0;
+  static hls_thread_local ap_uint<2> function = 0;
   static hls_thread_local ap_uint<8> carried = 0;
-  static hls_thread_local Flag busy = 0, prefixed = 0, sha3 = 0, fresh = 0, ended = 0, closed = 0;
+  static hls_thread_local LaneCount lane = 0;
+  static hls_thread_local Flag busy = 0, prefixed = 0, fresh = 0, in_rate = 0;
+  static hls_thread_local Flag ended = 0, closed = 0, last_block = 0;
 
   if (!busy) {
     const HashRequest request = requests.read();
-    rate = rate_of(request.function);
-    sha3 = request.function >= PQK_SHA3_256;
+    function = request.function;
     prefixed = request.prefixed;
     carried = request.prefix;
-    bytes_left = request.message_bytes + request.prefixed;
+    bytes_past = request.message_bytes + ap_int<4>(request.prefixed ? -7 : -8);
     digest_left = request.digest_words;
-    busy = fresh = 1;
-    ended = closed = 0;
+    busy = in_rate = 1;
+    fresh = !request.resumes;
+    ended = closed = request.resumes;
     return;
   }
 
+  const LaneCount rate = rate_of(function);
   Word word = 0;
-  if (lane < rate && !ended) {
-    if (bytes_left > prefixed) word = message.read();
+  if (in_rate && !ended) {
+    const ap_uint<3> tail = bytes_past;
+    ended = bytes_past[MessageBytes::width];
+    if (!ended || tail > prefixed) word = message.read();
     const ap_uint<8> top = word >> 56;
     if (prefixed) word = join(ap_uint<56>(word), carried);
     carried = top;
-    ended = bytes_left < 8;
-    if (ended) word = end_message(word, bytes_left, sha3 ? kSha3Suffix : kShakeSuffix);
-    bytes_left -= 8;
+    if (ended)
+      word = end_message(word, tail, function >= PQK_SHA3_256 ? kSha3Suffix : kShakeSuffix);
+    bytes_past -= 8;
   }
-  if (ended && !closed && lane + 1 == rate) {
+  const bool ends_rate = lane == rate_of(function, -1), ends_block = lane == kShake128Rate - 1;
+  if (ends_rate && ended && !closed) {
     word |= Word(kLastPadBit);
     closed = 1;
   }
 
-  PaddedBlocks::Block block;
-  for (int i = 0; i < kShake128Rate - 1; i++) block.lanes[i] = lanes[i];
-  block.lanes[kShake128Rate - 1] = word;
-  for (int i = 0; i < kShake128Rate - 1; i++) lanes[i] = block.lanes[i + 1];
-  if (lane != kShake128Rate - 1) {
-    lane++;
-    return;
+  const LaneCount words = last_block ? LaneCount(digest_left) : rate;
+  padded.write({word, fresh, ends_block, ended ? words : LaneCount(0), ended && last_block});
+  if (ends_block) {
+    busy = !(ended && last_block);
+    fresh = 0;
   }
+  last_block = digest_left <= rate;
+  if (ends_block && ended) digest_left -= rate;
+  in_rate = ends_block || (in_rate && !ends_rate);
+  lane = ends_block ? 0 : lane.to_int() + 1;
+}
 
-  const bool finished = digest_left <= rate;
-  block.fresh = fresh;
-  block.words = 0;
-  if (ended) {
-    block.words = finished ? LaneCount(digest_left) : rate;
-    digest_left -= rate;
-    busy = !finished;
+// Shifts in the next block while it permutes. It waits for a lane only when it has nothing else to
+// do.
+template <class Tag>
+void sponge_core(hls::stream<PaddedLane>& padded, Words& digest) {
+#pragma HLS pipeline II = 1 style = flp
+  static hls_thread_local KeccakCore<PaddedBlocks, kShake128Rate> core;
+#pragma HLS reset variable = core
+  static hls_thread_local PaddedBlocks::Block block = {};
+#pragma HLS reset variable = block
+#pragma HLS array_partition variable = block.lanes complete
+  static hls_thread_local Flag whole = 0;
+
+  const bool takes_lane = !whole && (!padded.empty() || !core.has_work());
+  PaddedLane lane = {0, 0, 0, 0, 0};
+  if (takes_lane) lane = padded.read();
+  if (core.takes_block()) whole = 0;
+  core.step(block, digest);
+  if (takes_lane) {
+    shift_in(block.lanes, lane.word);
+    block.fresh = lane.fresh;
+    block.words = lane.words;
+    whole = lane.ends_block;
   }
-  blocks.write(block);
-  lane = 0;
-  fresh = 0;
+  if (whole) core.start_when_free();
 }
 
 template <class Tag>
 void sponge(hls::stream<HashRequest>& requests, hls::stream<Word>& message,
             hls::stream<Word>& digest) {
 #pragma HLS dataflow
-  hls_thread_local hls::stream<PaddedBlocks::Block, 1> padded("padded");
+  hls_thread_local hls::stream<PaddedLane, 16> padded("padded");
   hls_thread_local hls::task pad(sponge_pad<Tag>, requests, message, padded);
-  keccak<PaddedBlocks, kShake128Rate, Tag>(padded, digest);
+  hls_thread_local hls::task core(sponge_core<Tag>, padded, digest);
 }
 
 }  // namespace pqk

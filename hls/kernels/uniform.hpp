@@ -1,4 +1,4 @@
-// The uniform sampler: rejection sampling modulo Q, four candidates a cycle.
+// The uniform sampler: rejection sampling modulo Q, four or two candidates a cycle.
 #ifndef PYNQKEM_HLS_UNIFORM_HPP
 #define PYNQKEM_HLS_UNIFORM_HPP
 
@@ -92,6 +92,38 @@ void uniform_sample(hls::stream<Run>& runs, hls::stream<ap_uint<kUniformLanes * 
     dropping = run.overtaken;
     run.overtaken = 0;
   }
+}
+
+// The same for two candidates a step that are as wide as Q, and runs of 2^RunBits pairs. No chunk
+// may overtake a verdict.
+template <int Q, int RunBits, int ChunkItems, class Tag>
+void uniform_sample_pairs(hls::stream<ap_uint<2 * Modular<Q>::kBits>>& in,
+                          hls::stream<ap_uint<2 * Modular<Q>::kBits>>& out,
+                          hls::stream<Flag>& verdicts) {
+#pragma HLS pipeline II = 1 style = flp
+  using Coef = typename Modular<Q>::Coef;
+  static hls_thread_local Coef held = 0;
+  static hls_thread_local ap_uint<RunBits> pairs = 0;
+  static hls_thread_local ap_uint<bits_for(ChunkItems - 1)> position = 0;
+  static hls_thread_local Flag holding = 0, dropping = 0;
+
+  const auto item = in.read();
+  const Coef first = item, second = item >> Modular<Q>::kBits;
+  const bool keeps_first = first < Q, keeps_second = second < Q;
+  const bool chunk_ends = position == ChunkItems - 1;
+  position = chunk_ends ? 0 : position.to_int() + 1;
+
+  const bool complete =
+      !dropping && (holding ? keeps_first || keeps_second : keeps_first && keeps_second);
+  const bool run_ends = complete && pairs == (1 << RunBits) - 1;
+  if (complete) {
+    out.write(join(holding && keeps_first ? first : second, holding ? held : first));
+    pairs++;
+  }
+  if (!dropping && (run_ends || chunk_ends)) verdicts.write(!run_ends);
+  if (keeps_first || keeps_second) held = keeps_second ? second : first;
+  holding = !dropping && !run_ends && (holding != 0) != (keeps_first != keeps_second);
+  dropping = (dropping || run_ends) && !chunk_ends;
 }
 
 }  // namespace pqk

@@ -8,37 +8,59 @@
 namespace pqk {
 namespace mlkem {
 
-// Quad number `quad` of a b + c.
-inline Quad multiply_add(const Quad& a, const Quad& b, const QuadNumber& quad, const Quad& c) {
-#pragma HLS inline
-  Coef f[kQuadCoefs], g[kQuadCoefs], totals[kQuadCoefs];
-  for (int i = 0; i < kQuadCoefs; i++) {
-    f[i] = coef_of(a, i);
-    g[i] = coef_of(b, i);
-  }
-  base_multiply(f, g, quad, totals);
-  for (int i = 0; i < kQuadCoefs; i++) totals[i] = Field::add(coef_of(c, i), totals[i]);
-  return quad_of(totals);
-}
+// Sums in -q..q-1. Adding to one takes a single carry chain, which fits between a RAM's read and
+// its write.
+template <int Lanes>
+struct Sums {
+  Field::Centred lane[Lanes];
 
-// Multiplies rows by a vector, four coefficients a step. The vector is the first polynomials of
-// `transformed`, and is kept as the first row goes by. `key` may hold values of q or more.
+  void set(const Group<Lanes>& group) {
+#pragma HLS inline
+    for (int i = 0; i < Lanes; i++) lane[i] = coef_of(group, i);
+  }
+
+  // Adds group number `number` of a b.
+  void add_product(const Group<Lanes>& a, const Group<Lanes>& b, const GroupNumber<Lanes>& number) {
+#pragma HLS inline
+    Coef f[Lanes], g[Lanes], product[Lanes];
+    for (int i = 0; i < Lanes; i++) {
+      f[i] = coef_of(a, i);
+      g[i] = coef_of(b, i);
+    }
+    base_multiply(f, g, number, product);
+    for (int i = 0; i < Lanes; i++) {
+      const Field::Centred above = product[i], below = product[i] - Coef(kQ);
+      lane[i] += lane[i][Field::kBits] ? above : below;
+    }
+  }
+
+  Group<Lanes> reduced() const {
+#pragma HLS inline
+    Coef coefs[Lanes];
+    for (int i = 0; i < Lanes; i++) coefs[i] = Field::lift(lane[i]);
+    return group_of(coefs);
+  }
+};
+
+// Multiplies rows by a vector, a group of coefficients a step. The vector is the first polynomials
+// of `transformed`, and is kept as the first row goes by. `key` may hold values of q or more.
 //
 //             vector   rows
 //   keygen    s        none (s itself is written); each row of A, plus the next e
 //   encrypt   y        each row of A's transpose; then t, from `key`
 //   decrypt   u        s, from `key`
-template <class Tag>
-void multiply_rows(hls::stream<Command>& commands, hls::stream<Quad>& transformed,
-                   hls::stream<Quad>& a, hls::stream<Quad>& key, hls::stream<Quad>& key_parts,
-                   hls::stream<Quad>& to_invert) {
+template <int Lanes, class Tag, class Item = Group<Lanes>>
+void multiply_rows(hls::stream<Command>& commands, hls::stream<Item>& transformed,
+                   hls::stream<Item>& a, hls::stream<Item>& key, hls::stream<Item>& key_parts,
+                   hls::stream<Item>& to_invert) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Quad vector[kLargestRank * kPolynomialQuads], sums[kPolynomialQuads];
+  static hls_thread_local Item vector[kLargestRank * 256 / Lanes];
+  static hls_thread_local Sums<Lanes> sums[256 / Lanes];
 #pragma HLS reset variable = vector off
 #pragma HLS reset variable = sums off
 #pragma HLS dependence variable = vector type = inter direction = RAW distance = 64 dependent = true
 #pragma HLS dependence variable = sums type = inter direction = RAW distance = 64 dependent = true
-  static hls_thread_local Cursor<QuadNumber::width> at;  // in a row
+  static hls_thread_local Cursor<GroupNumber<Lanes>::width> at;  // in a row
 #pragma HLS reset variable = at
   static hls_thread_local Count row = 0;
 
@@ -48,23 +70,26 @@ void multiply_rows(hls::stream<Command>& commands, hls::stream<Quad>& transforme
   const bool copies = command.keygen && row == 0;
   const bool first_column = at.polynomial == 0, last_column = at.polynomial + 1 == command.rank();
 
-  Quad fresh = 0, factor = 0;
+  Item fresh = 0, factor = 0;
   if (row == 0 || (command.keygen && first_column)) fresh = transformed.read();
   if (!copies) factor = last_row && !command.keygen ? key.read() : a.read();
 
   const unsigned place = join(ap_uint<2>(at.polynomial), at.step).to_uint();
-  Quad element = fresh, sum = command.keygen ? fresh : Quad(0);
+  Item element = fresh;
   if (row == 0) {
     vector[place] = fresh;
   } else {
     element = vector[place];
   }
+  Sums<Lanes> sum;
+  sum.set(command.keygen ? fresh : Item(0));
   if (!first_column && !copies) sum = sums[at.step.to_uint()];
 
-  sum = multiply_add(factor, element, at.step, sum);
+  sum.add_product(factor, element, at.step);
   sums[at.step.to_uint()] = sum;
-  if (command.keygen && (copies || last_column)) key_parts.write(sum);
-  if (!command.keygen && last_column) to_invert.write(sum);
+  const Item total = sum.reduced();
+  if (command.keygen && (copies || last_column)) key_parts.write(total);
+  if (!command.keygen && last_column) to_invert.write(total);
 
   at.advance(command.rank() - 1);
   if (!at.busy) {
@@ -79,14 +104,14 @@ using RoundedPair = SizedItem<2 * Field::kBits>;
 //   keygen    s and t as they are
 //   encrypt   Compress(product + e1) for u, then Compress(product + e2 + Decompress(m)) for v
 //   decrypt   Compress(v - product) for m
-template <class Tag>
-void round_results(hls::stream<Command>& commands, hls::stream<Quad>& key_parts,
-                   hls::stream<Pair<Ring>>& products, hls::stream<Quad>& addends,
+template <int Lanes, class Product, class Tag>
+void round_results(hls::stream<Command>& commands, hls::stream<Group<Lanes>>& key_parts,
+                   hls::stream<Product>& products, hls::stream<Group<Lanes>>& addends,
                    hls::stream<ap_uint<2>>& message, hls::stream<RoundedPair>& out) {
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local Cursor<Ring::kLogSize - 1> at;
 #pragma HLS reset variable = at
-  static hls_thread_local QuadSplitter key_splitter, addend_splitter;
+  static hls_thread_local PairReader key_splitter, addend_splitter;
 #pragma HLS reset variable = key_splitter
 #pragma HLS reset variable = addend_splitter
 
@@ -100,7 +125,7 @@ void round_results(hls::stream<Command>& commands, hls::stream<Quad>& key_parts,
   }
 
   const bool is_v = !command.decrypt && at.polynomial == command.rank();
-  const Pair<Ring> product = products.read(), addend = addend_splitter.read(addends);
+  const Pair<Ring> product = PairReader::read(products), addend = addend_splitter.read(addends);
   ap_uint<2> message_bits = 0;
   if (is_v) message_bits = message.read();
   const Width bits = command.decrypt ? Width(1) : (is_v ? command.v_bits() : command.u_bits());

@@ -7,7 +7,6 @@
 namespace pqk {
 namespace mlkem {
 
-struct Tag;
 using Ring = MlKemRing;
 constexpr int kQ = Ring::kModulus;
 using Field = Modular<kQ>;
@@ -16,20 +15,38 @@ using Coef = Field::Coef;
 constexpr int kLargestRank = 4;
 constexpr int kMostCompressedBits = 11;
 
-// Four coefficients side by side, the first lowest.
-constexpr int kQuadCoefs = 4;
-constexpr int kPolynomialQuads = 256 / kQuadCoefs;
-using Quad = ap_uint<kQuadCoefs * Field::kBits>;
-using QuadNumber = ap_uint<bits_for(kPolynomialQuads - 1)>;
+// A design point. The streaming NTTs have a butterfly for each of their 14 stages, and the folded
+// ones have one for each direction.
+template <int KeccakCores, int Butterflies>
+struct Config {
+  static_assert((KeccakCores == 3 && Butterflies == 14) || (KeccakCores == 1 && Butterflies == 2),
+                "there are 3 Keccak cores and 14 butterflies, or 1 and 2");
+  static constexpr bool kSharesSponge = KeccakCores == 1;
+  static constexpr int kLag = kSharesSponge ? 2 : 5;  // covers the pipeline's latency
+};
 
-inline Coef coef_of(const Quad& quad, int lane) {
+// Coefficients side by side, the first lowest.
+template <int Lanes>
+using Group = ap_uint<Lanes * Field::kBits>;
+template <int Lanes>
+using GroupNumber = ap_uint<bits_for(256 / Lanes - 1)>;
+
+constexpr int kQuadCoefs = 4;
+constexpr int kPolynomialQuads = 256 / kQuadCoefs, kPolynomialPairs = 256 / 2;
+using Quad = Group<kQuadCoefs>;
+
+template <int Bits>
+Coef coef_of(const ap_uint<Bits>& group, int lane) {
 #pragma HLS inline
-  return bits_at<Field::kBits>(quad, Field::kBits * lane);
+  return bits_at<Field::kBits>(group, Field::kBits * lane);
 }
 
-inline Quad quad_of(const Coef (&coefs)[kQuadCoefs]) {
+template <int Lanes>
+Group<Lanes> group_of(const Coef (&coefs)[Lanes]) {
 #pragma HLS inline
-  return join(join(coefs[3], coefs[2]), join(coefs[1], coefs[0]));
+  Group<Lanes> group = 0;
+  for (int i = 0; i < Lanes; i++) group |= Group<Lanes>(coefs[i]) << (Field::kBits * i);
+  return group;
 }
 
 using Width = ap_uint<bits_for(kMostCompressedBits)>;
@@ -69,10 +86,12 @@ struct Cursor {
     busy = 1;
     return true;
   }
+  bool ends_polynomial() const { return step == (1 << StepBits) - 1; }
   void advance(const Count& last_polynomial) {
 #pragma HLS inline
+    const bool ends = ends_polynomial();
     step++;
-    if (step != 0) return;
+    if (!ends) return;
     busy = polynomial != last_polynomial;
     polynomial++;
   }

@@ -2,6 +2,7 @@
 #ifndef PYNQKEM_HLS_MLKEM_ENGINE_HPP
 #define PYNQKEM_HLS_MLKEM_ENGINE_HPP
 
+#include "engines/mlkem/folded_pke.hpp"
 #include "engines/mlkem/pke.hpp"
 #include "engines/mlkem/programs.hpp"
 #include "engines/mover.hpp"
@@ -9,14 +10,14 @@
 namespace pqk {
 namespace mlkem {
 
-template <class Tag>
+template <class Jobs>
 void move_words(hls::stream<Move<Jobs>>& moves, Words& input, Words& receipts, Words& digest,
                 Words& results, hls::stream<Beat>& out, Words& to_hash, Words& noise_seed,
                 Words& matrix_seed, Words& message, Words& key, Words& ciphertext) {
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local Mover<Jobs> mover;
 #pragma HLS reset variable = mover
-  static hls_thread_local Mover<Jobs>::Notes notes;
+  static hls_thread_local typename Mover<Jobs>::Notes notes;
 #pragma HLS reset variable = notes off
 #pragma HLS dependence variable = notes type = inter direction = RAW distance = 2 dependent = true
 
@@ -30,31 +31,69 @@ void move_words(hls::stream<Move<Jobs>>& moves, Words& input, Words& receipts, W
   mover.finish(word, out, to_hash, notes);
 }
 
+constexpr int kVectorBeats = beats_in(kVector, PQK_MLKEM_1024);
+
+// What lies behind the mover: the hashes and K-PKE, each with Keccak cores of its own.
+template <class Config, bool SharesSponge = Config::kSharesSponge>
+struct Workers {
+  static constexpr int kMessageDepth = 2 * kVectorBeats, kResultDepth = 2 * kVectorBeats;
+
+  static void network(hls::stream<HashRequest>& hashes, Words& to_hash, Words& digest,
+                      hls::stream<Command>& commands, Words& noise_seed, Words& matrix_seed,
+                      Words& message, Words& key, Words& ciphertext, Words& results) {
+#pragma HLS inline
+    sponge<Config>(hashes, to_hash, digest);
+    pke<Config>(commands, noise_seed, matrix_seed, message, key, ciphertext, results);
+  }
+};
+
+// With one core, the mover may wait for a hash that comes after the newest job's matrix. So
+// `results` holds all that is not yet collected then: at most kLag key pairs and a public key.
+template <class Config>
+struct Workers<Config, true> {
+  static constexpr int kMessageDepth = 16, kResultDepth = (2 * Config::kLag + 1) * kVectorBeats;
+
+  static void network(hls::stream<HashRequest>& hashes, Words& to_hash, Words& digest,
+                      hls::stream<Command>& commands, Words& noise_seed, Words& matrix_seed,
+                      Words& message, Words& key, Words& ciphertext, Words& results) {
+#pragma HLS dataflow
+    hls_thread_local hls::stream<Command, kJobSlots> to_expand("to_expand");
+    hls_thread_local hls::stream<Word, 1> noise_words("noise_words");
+    hls_thread_local PairMatrixStream a("a");
+    shared_sponge<Config>(hashes, to_hash, digest, to_expand, noise_seed, matrix_seed, noise_words,
+                          a);
+    folded_pke<Config>(commands, to_expand, noise_words, a, message, key, ciphertext, results);
+  }
+};
+
 // Deadlock is ruled out by depth. `results` holds a whole job, so the oldest job always gets
 // through; and the inputs hold the kLag jobs that are started before that one is collected.
-template <class Tag>
+template <class Config>
 void engine(hls::stream<Beat>& in, hls::stream<Beat>& out) {
 #pragma HLS dataflow
-  constexpr int kVectorBeats = beats_in(kVector, PQK_MLKEM_1024);
+  using Engine = Jobs<Config>;
+  using Behind = Workers<Config>;
+  constexpr int kLag = Config::kLag;
   hls_thread_local hls::stream<Order, 2> orders("orders");
-  hls_thread_local hls::stream<Move<Jobs>, 16> moves("moves");
+  hls_thread_local hls::stream<Move<Engine>, 16> moves("moves");
   hls_thread_local hls::stream<Command, 2> commands("commands");
   hls_thread_local hls::stream<HashRequest, 8> hashes("hashes");
-  hls_thread_local hls::stream<Word, 32> input("input"), receipts("receipts");
-  hls_thread_local hls::stream<Word, 2 * kVectorBeats> to_hash("to_hash"), results("results");
+  hls_thread_local hls::stream<Word, 16> input("input"), receipts("receipts");
+  hls_thread_local hls::stream<Word, Behind::kMessageDepth> to_hash("to_hash");
+  hls_thread_local hls::stream<Word, Behind::kResultDepth> results("results");
   hls_thread_local hls::stream<Word, kDigestDepth> digest("digest");
-  hls_thread_local hls::stream<Word, kJobSlots * kSeedWords> noise_seed("noise_seed"),
+  hls_thread_local hls::stream<Word, (kLag + 1) * kSeedWords> noise_seed("noise_seed"),
       matrix_seed("matrix_seed"), message("message");
-  hls_thread_local hls::stream<Word, Jobs::kLag * kVectorBeats> key("key");
-  hls_thread_local hls::stream<Word, Jobs::kLag * beats_in(kCiphertext, PQK_MLKEM_1024)> ciphertext(
+  hls_thread_local hls::stream<Word, kLag * kVectorBeats> key("key");
+  hls_thread_local hls::stream<Word, kLag * beats_in(kCiphertext, PQK_MLKEM_1024)> ciphertext(
       "ciphertext");
 
-  hls_thread_local hls::task parse(parse_jobs<Jobs>, in, orders, input, receipts);
-  hls_thread_local hls::task schedule(schedule_jobs<Jobs>, orders, moves, hashes, commands);
-  hls_thread_local hls::task mover(move_words<Tag>, moves, input, receipts, digest, results, out,
+  hls_thread_local hls::task parse(parse_jobs<Engine>, in, orders, input, receipts);
+  hls_thread_local hls::task schedule(schedule_jobs<Engine>, orders, moves, hashes, commands);
+  hls_thread_local hls::task mover(move_words<Engine>, moves, input, receipts, digest, results, out,
                                    to_hash, noise_seed, matrix_seed, message, key, ciphertext);
-  sponge<Tag>(hashes, to_hash, digest);
-  pke<Tag>(commands, noise_seed, matrix_seed, message, key, ciphertext, results);
+  Behind::network(hashes, to_hash, digest, commands, noise_seed, matrix_seed, message, key,
+                  ciphertext, results);
 }
 
 }  // namespace mlkem

@@ -44,56 +44,73 @@ void request_noise(hls::stream<Command>& commands, Words& seeds,
 
 // The field number `lane` of `bits` bits, for the widths that a ciphertext has. Higher bits are
 // junk.
-inline ap_uint<kMostCompressedBits> field_of(
-    const ap_uint<kQuadCoefs * kMostCompressedBits>& fields, int lane, const Command& command,
-    bool is_u) {
+template <int Bits>
+ap_uint<kMostCompressedBits> field_of(const ap_uint<Bits>& fields, int lane, const Command& command,
+                                      bool is_u) {
 #pragma HLS inline
   if (is_u) return command.size[1] ? fields >> (11 * lane) : fields >> (10 * lane);
   return command.size[1] ? fields >> (5 * lane) : fields >> (4 * lane);
 }
 
-template <class Tag>
+// A polynomial starts with a step that only works out its format, on which the reads depend.
+template <int Lanes, class Tag>
 void read_operands(hls::stream<Command>& commands, Words& random, Words& ciphertext,
-                   hls::stream<Quad>& to_transform, hls::stream<Quad>& to_add) {
+                   hls::stream<Group<Lanes>>& to_transform, hls::stream<Group<Lanes>>& to_add) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Cursor<QuadNumber::width> at;
+  static hls_thread_local Cursor<GroupNumber<Lanes>::width> at;
 #pragma HLS reset variable = at
-  // A quad's bits are a whole number of nibbles: as many as each coefficient has bits.
-  static hls_thread_local Unpacker<64, kQuadCoefs * kMostCompressedBits, kQuadCoefs> unpacker;
+  // A group's bits are a whole number of units: as many as each coefficient has bits.
+  static hls_thread_local Unpacker<64, Lanes * kMostCompressedBits, Lanes> unpacker;
 #pragma HLS reset variable = unpacker
+  static hls_thread_local Width bits = 0;
+  static hls_thread_local Flag has_format = 0, transformed = 0, eta_3 = 0;
 
   if (at.starts_job(commands)) return;
   const Command& command = at.command;
-  const bool transformed = at.polynomial < command.transformed_noise();
-  const bool eta_3 = command.has_eta_3(at.polynomial);
-  const Width compressed_bits = transformed ? command.u_bits() : command.v_bits();
-  const Width bits = command.decrypt ? compressed_bits : Width(eta_3 ? 6 : 4);
+  if (!has_format) {
+    transformed = at.polynomial < command.transformed_noise();
+    eta_3 = command.has_eta_3(at.polynomial);
+    bits = eta_3 ? 6 : 4;
+    if (command.decrypt) bits = transformed ? command.u_bits() : command.v_bits();
+    has_format = 1;
+    return;
+  }
 
   Word word = 0;
   if (unpacker.needs_item(bits)) word = command.decrypt ? ciphertext.read() : random.read();
   const auto fields = unpacker.next(word, bits);
-  Coef coefs[kQuadCoefs];
-  for (int i = 0; i < kQuadCoefs; i++) {
+  Coef coefs[Lanes];
+  for (int i = 0; i < Lanes; i++) {
     const ap_int<3> noise =
         eta_3 ? Binomial<3>::sample(fields >> (6 * i)) : Binomial<2>::sample(fields >> (4 * i));
     const auto field = field_of(fields, i, command, transformed);
-    coefs[i] = command.decrypt ? decompress<kQ, kMostCompressedBits>(field, compressed_bits)
-                               : Field::lift(noise);
+    coefs[i] =
+        command.decrypt ? decompress<kQ, kMostCompressedBits>(field, bits) : Field::lift(noise);
   }
   if (transformed) {
-    to_transform.write(quad_of(coefs));
+    to_transform.write(group_of(coefs));
   } else {
-    to_add.write(quad_of(coefs));
+    to_add.write(group_of(coefs));
   }
+  has_format = !at.ends_polynomial();
   at.advance(command.decrypt ? command.rank() : command.last_nonce());
 }
 
-// Half a quad a step.
-class QuadSplitter {
+// A pair a step, from a stream of pairs or of quads.
+class PairReader {
   Quad quad_ = 0;
   Flag second_ = 0;
 
  public:
+  static Pair<Ring> read(hls::stream<Pair<Ring>>& pairs) {
+#pragma HLS inline
+    return pairs.read();
+  }
+  static Pair<Ring> read(hls::stream<Group<2>>& pairs) {
+#pragma HLS inline
+    const Group<2> pair = pairs.read();
+    return {{coef_of(pair, 0), coef_of(pair, 1)}, 0};
+  }
   Pair<Ring> read(hls::stream<Quad>& quads) {
 #pragma HLS inline
     if (!second_) quad_ = quads.read();
@@ -106,7 +123,7 @@ class QuadSplitter {
 template <class Tag>
 void split_quads(hls::stream<Quad>& quads, hls::stream<Pair<Ring>>& pairs) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local QuadSplitter splitter;
+  static hls_thread_local PairReader splitter;
 #pragma HLS reset variable = splitter
   pairs.write(splitter.read(quads));
 }

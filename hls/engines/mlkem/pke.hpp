@@ -64,19 +64,19 @@ void pke(hls::stream<Command>& commands, Words& noise_seed, Words& matrix_seed, 
   Expander<SeededShake<kShake256Rate, 1>, false, Part<Tag, 0>>::network(noise_requests,
                                                                         noise_words);
   matrix_source<Part<Tag, 1>>(to_matrix, matrix_seed, a);
-  hls_thread_local hls::task read(read_operands<Tag>, to_read, noise_words, ciphertext,
+  hls_thread_local hls::task read(read_operands<kQuadCoefs, Tag>, to_read, noise_words, ciphertext,
                                   to_transform, addends);
   hls_thread_local hls::task split(split_quads<Part<Tag, 0>>, to_transform, ntt_in);
   ntt<Ring, Tag>(ntt_in, ntt_out);
   hls_thread_local hls::task gather(join_pairs<Tag>, ntt_out, transformed);
   hls_thread_local hls::task split_key(unpack<64, Quad::width, Tag>, key, key_quads);
-  hls_thread_local hls::task multiply(multiply_rows<Tag>, to_multiply, transformed, a, key_quads,
-                                      key_parts, to_invert);
+  hls_thread_local hls::task multiply(multiply_rows<kQuadCoefs, Tag>, to_multiply, transformed, a,
+                                      key_quads, key_parts, to_invert);
   hls_thread_local hls::task split_sums(split_quads<Part<Tag, 1>>, to_invert, inverse_in);
   inverse_ntt<Ring, Tag>(inverse_in, inverse_out);
   hls_thread_local hls::task split_message(unpack<64, 2, Tag>, message, message_pairs);
-  hls_thread_local hls::task round(round_results<Tag>, to_round, key_parts, inverse_out, addends,
-                                   message_pairs, rounded);
+  hls_thread_local hls::task round(round_results<kQuadCoefs, Pair<Ring>, Tag>, to_round, key_parts,
+                                   inverse_out, addends, message_pairs, rounded);
   hls_thread_local hls::task to_words(pack_sized<2 * Field::kBits, Tag>, rounded, results);
 }
 

@@ -17,7 +17,8 @@ constexpr uint16_t kToKey = kOwnSinks << 3;
 constexpr uint16_t kToCiphertext = kOwnSinks << 4;
 
 enum OwnLength : uint8_t {
-  kBytes32 = kOwnLengths,
+  kNothing = kOwnLengths,
+  kBytes32,
   kBytes33,
   kBytes64,
   kVector,
@@ -32,6 +33,8 @@ constexpr int beats_in(int length, int params) {
   const int vector = 4 * Field::kBits * rank;
   const int ciphertext = rank == kLargestRank ? 4 * (11 * rank + 5) : 4 * (10 * rank + 4);
   switch (length) {
+    case kNothing:
+      return 0;
     case kBytes32:
       return 4;
     case kBytes33:
@@ -61,6 +64,7 @@ constexpr ProgramStep with_g(const ProgramStep& step, OwnLength message, bool ex
 }
 
 // A digest is collected as late as possible, so that the hash runs while other words move.
+template <bool SharesSponge>
 struct Programs : ProgramTable {
   constexpr Programs() {
     add_hash_program();
@@ -77,9 +81,16 @@ struct Programs : ProgramTable {
  private:
   constexpr void begin_for(int kind, bool kyber) { kyber ? begin_variant(kind) : begin(kind); }
 
-  constexpr void take_and_hash_public_key() {
+  // The step that brings a job's second seed. A hash of nothing into nothing then gives a shared
+  // sponge to the job's noise and matrix.
+  static constexpr ProgramStep last_seed(const ProgramStep& step) {
+    return SharesSponge ? step.opening_hash(kNothing, kNothing) : step;
+  }
+
+  constexpr void take_and_hash_public_key(bool has_noise_seed = false) {
     add(with_h(early(kVector, kFromInput, kToKey | kToHash), kPublicKey));
-    add(early(kBytes32, kFromInput, kToMatrixSeed | kToHash));
+    const ProgramStep rho = early(kBytes32, kFromInput, kToMatrixSeed | kToHash);
+    add(has_noise_seed ? last_seed(rho) : rho);
   }
 
   // (K, r) = G(m || H(pk)), in two halves.
@@ -89,7 +100,7 @@ struct Programs : ProgramTable {
   }
   constexpr void take_key_and_coins() {
     add(early(kBytes32, kFromDigest, kToNote));
-    add(early(kBytes32, kFromDigest, kToNoiseSeed));
+    add(last_seed(early(kBytes32, kFromDigest, kToNoiseSeed)));
   }
 
   constexpr void decrypt() {
@@ -105,7 +116,7 @@ struct Programs : ProgramTable {
     begin_for(PQK_KIND_KEYGEN, kyber);
     add(with_g(early(kyber ? kBytes32 : kBytes33, kFromInput, kToHash), kBytes32, !kyber));
     add(early(kBytes32, kFromDigest, kToMatrixSeed | kToNote));
-    add(early(kBytes32, kFromDigest, kToNoiseSeed));
+    add(last_seed(early(kBytes32, kFromDigest, kToNoiseSeed)));
     add(late(kVector, kFromResults, kToOutput));
     add(with_h(late(kVector, kFromResults, kToOutput | kToHash), kPublicKey));
     add(late(kBytes32, kFromNote, kToOutput | kToHash));
@@ -120,10 +131,10 @@ struct Programs : ProgramTable {
     add(early(kBytes32, kFromInput, kToMessage));
     if (kyber) {
       add(early(kVector, kFromInput, kToKey));
-      add(early(kBytes32, kFromInput, kToMatrixSeed));
+      add(last_seed(early(kBytes32, kFromInput, kToMatrixSeed)));
       add(late(kCiphertext, kFromResults, kToOutput));
     } else {
-      take_and_hash_public_key();
+      take_and_hash_public_key(true);
       add(late(kCiphertext, kFromResults, kToOutput));
       add(early(kBytes32, kFromDigest, kToNote));
       add(late(kBytes32, kFromNote, kToOutput));
@@ -176,13 +187,14 @@ struct Programs : ProgramTable {
 };
 
 // What the parser and the scheduler need to know.
+template <class Config>
 struct Jobs {
   using Command = mlkem::Command;
-  using Programs = mlkem::Programs;
+  using Programs = mlkem::Programs<Config::kSharesSponge>;
   static constexpr int kFamily = PQK_FAMILY_MLKEM;
   static constexpr bool kHashes = true;
   static constexpr int kNoteBeats = 4;
-  static constexpr int kLag = 5;  // six jobs in flight cover the pipeline's latency
+  static constexpr int kLag = Config::kLag;
   static constexpr int kSizeParams = PQK_MLKEM_SIZE_MASK | PQK_MLKEM_KYBER;
 
   static bool has(const Order& order) {
