@@ -1,9 +1,10 @@
-"""An overlay's area and delay, as Yosys estimates them, and the report that is kept beside it."""
+"""A design's area and delay, as Yosys estimates them, and the report kept beside an overlay."""
 
 import hashlib
 import json
 from dataclasses import asdict, dataclass, fields
 from pathlib import Path
+from typing import Protocol
 
 import hlsflow
 
@@ -18,6 +19,15 @@ CAPACITY = {"logic_cells": 53_200, "ff": 106_400, "dsp": 220, "bram36": 140}
 _FORMAT = 1
 _FIGURES = ("logic_cells", "luts", "memory_luts", "ff", "dsp", "bram36", "delay_ns")
 _PROVENANCE = {"source": "estimated", "route": "open"}
+
+
+class Subject(Protocol):
+    """An overlay, or a kernel behind its top level."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def design(self) -> hlsflow.Design: ...
 
 
 @dataclass(frozen=True)
@@ -44,7 +54,7 @@ class Report:
         return json.dumps(document, indent=2) + "\n"
 
 
-def synthesise(overlay: Overlay, progress: hlsflow.Progress | None = None) -> Report:
+def synthesise(overlay: Subject, progress: hlsflow.Progress | None = None) -> Report:
     result = hlsflow.synthesise(overlay.design, progress=progress)
     return Report(
         **asdict(result.area),

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 import hlsflow
+import xc7.errors
 
 from .. import progress
 from ..errors import BackendUnavailable, DeviceError, InvalidInput
@@ -18,11 +19,13 @@ class CheckFailed(Exception):
 # The first that fits counts.
 _STATUSES: dict[type[Exception], int] = {
     CheckFailed: 1,
+    xc7.errors.DesignError: 1,
     InvalidInput: 2,
     hlsflow.CompileError: 2,
     BackendUnavailable: 3,
     DeviceError: 3,
     hlsflow.FlowError: 3,
+    xc7.errors.Xc7Error: 3,
     OSError: 3,
 }
 _INTERRUPTED = 130  # as a shell reports SIGINT

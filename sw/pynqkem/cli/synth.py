@@ -1,16 +1,21 @@
 """pynqkem synth"""
 
+import os
 from pathlib import Path
 
 import click
 
 import hlsflow
 
-from .. import overlays, progress, results, synth
-from ..errors import BackendUnavailable
+from .. import names, overlays, placed, placed_report, progress, results, synth
+from ..cosim.targets import KERNELS
+from ..errors import BackendUnavailable, InvalidInput
 from ..figures import Figure
 from ..formats import disk
-from . import options, output, saving
+from ..placed_report import PlacedReport
+from ..vendor import bitstreams
+from . import options, output, saving, synth_placed
+from .exits import CheckFailed
 
 _TITLES = {
     "logic_cells": "Logic cells",
@@ -22,8 +27,14 @@ _TITLES = {
 }
 
 
-@click.command("synth")
-@click.argument("name", metavar="OVERLAY")
+@click.command("synth", epilog=f"Kernels: {', '.join(KERNELS)}.")
+@click.argument("name", metavar="NAME")
+@click.option(
+    "--placed",
+    "place",
+    is_flag=True,
+    help="Also place and route it: the clock, the area by task and the worst paths.",
+)
 @click.option(
     "--verilog",
     metavar="FILE",
@@ -34,40 +45,73 @@ _TITLES = {
 @saving.option
 @options.as_json
 def command(
-    name: str, verilog: Path | None, write: bool, save: saving.Saver, as_json: bool
+    name: str, place: bool, verilog: Path | None, write: bool, save: saving.Saver, as_json: bool
 ) -> None:
-    """Estimate an overlay's area and logic delay with Yosys.
+    """Estimate a design's area, and its logic delay or its clock.
 
-    OVERLAY is a built-in name or a path. The first run on a design can take minutes.
+    NAME is a kernel, a built-in overlay or the path of an overlay. The first run on a design can
+    take minutes, and with --placed much longer.
     """
-    overlay = overlays.load(name)
+    subject = _find(name)
+    paths = [verilog] if verilog else []
+    if write:
+        if not isinstance(subject, overlays.Overlay):
+            raise InvalidInput(f"--write is for overlays, and {subject.name} is a kernel")
+        paths.append(synth.report_path(subject))
     if obstacle := hlsflow.synth_obstacle():
         raise BackendUnavailable(f"cannot synthesise: {obstacle}")
-    report_file = synth.report_path(overlay) if write else None
-    paths = [path for path in (verilog, report_file) if path]
+    if place:
+        placed.require_tools()
 
     with disk.Outputs(force=True) as outputs:
         for path in paths:
             outputs.add(path)
-        report = synth.synthesise(overlay, progress.report)
-        contents = [hlsflow.build_verilog(overlay.design).read_bytes()] if verilog else []
+        report = synth.synthesise(subject, progress.report)
+        routed = _place(subject, report) if place else None
+        contents = [hlsflow.build_verilog(subject.design).read_bytes()] if verilog else []
         outputs.write(*contents, *([report.to_json().encode()] if write else []))
     for written in paths:
         progress.report(f"Wrote {written}")
 
+    label = {"overlay" if isinstance(subject, overlays.Overlay) else "kernel": subject.name}
     if as_json:
-        _print_json(overlay, report)
+        more = synth_placed.as_json(routed) if routed else {}
+        output.print_json("synth", {**label, **_as_json(report), **more})
     else:
-        _print_text(overlay, report)
-    digest = results.overlay_hash(overlay)
-    row = results.Row({"overlay": overlay.name}, report.figures(), digest, route="open")
+        _print_text(subject.name, report, wires_follow=place)
+        if routed:
+            synth_placed.print_text(routed)
+    figures = report.figures() | (routed.figures() if routed else {})
+    row = results.Row(label, figures, bitstreams.source_hash(subject.design), route="open")
     tools = ", ".join(f"{name} {version}" for name, version in report.tools.items())
-    save([row], notes=[f"Without the DMA, by {tools}."])
+    notes = [f"Without the DMA, by {tools}.", *([synth_placed.NOTE] if routed else [])]
+    save([row], notes=notes)
 
 
-def _print_json(overlay: overlays.Overlay, report: synth.Report) -> None:
-    body = {
-        "overlay": overlay.name,
+def _find(name: str) -> synth.Subject:
+    """A bare word is first a built-in name, as it is for an overlay."""
+    if os.sep not in name and not name.endswith(".toml"):
+        try:
+            name = names.match(name, [*overlays.built_in(), *KERNELS], "kernel or overlay")
+        except InvalidInput:
+            if not os.path.exists(name):  # noqa: PTH110 - never raises
+                raise
+    return KERNELS.get(name) or overlays.load(name)
+
+
+def _place(subject: synth.Subject, report: synth.Report) -> PlacedReport:
+    if over := report.overflows():
+        raise CheckFailed(f"{subject.name} cannot be placed. {_does_not_fit(over)}")
+    return placed_report.report(subject.design, placed.place(subject.design, progress.report))
+
+
+def _does_not_fit(resources: list[str]) -> str:
+    lacking = ", ".join(_TITLES[name] for name in resources)
+    return f"It does not fit the {synth.DEVICE}. Over capacity: {lacking}."
+
+
+def _as_json(report: synth.Report) -> dict[str, object]:
+    return {
         **report.figures(),
         "device": synth.DEVICE,
         "capacity": {name: Figure(most, "published") for name, most in synth.CAPACITY.items()},
@@ -75,11 +119,10 @@ def _print_json(overlay: overlays.Overlay, report: synth.Report) -> None:
         "tools": report.tools,
         "verilog_sha256": report.verilog_sha256,
     }
-    output.print_json("synth", body)
 
 
-def _print_text(overlay: overlays.Overlay, report: synth.Report) -> None:
-    output.print_text(f"{overlay.name}, estimated by Yosys on the open route, without the DMA.")
+def _print_text(subject: str, report: synth.Report, *, wires_follow: bool) -> None:
+    output.print_text(f"{subject}, estimated by Yosys on the open route, without the DMA.")
     output.print_text()
     rows = []
     for name, title in _TITLES.items():
@@ -88,10 +131,10 @@ def _print_text(overlay: overlays.Overlay, report: synth.Report) -> None:
         rows.append([title, f"{used:,}".removesuffix(".0"), *share])
     output.print_table(["Resource", "Used\nestimated", f"{synth.DEVICE}\npublished", "Share"], rows)
     output.print_text()
-    output.print_text(
-        f"Logic delay: {report.delay_ns:g} ns, estimated. Nothing is placed or routed, so wires"
-        " will add to it."
-    )
+    if not wires_follow:
+        output.print_text(
+            f"Logic delay: {report.delay_ns:g} ns, estimated. Nothing is placed or routed, so wires"
+            " will add to it; --placed gives the clock."
+        )
     if over := report.overflows():
-        lacking = ", ".join(_TITLES[name] for name in over)
-        output.print_text(f"It does not fit the {synth.DEVICE}. Over capacity: {lacking}.")
+        output.print_text(_does_not_fit(over))
