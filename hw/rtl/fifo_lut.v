@@ -5,8 +5,8 @@
 // than ROOM places are claimed. The reader takes only what is valid.
 module fifo_lut #(
     parameter WIDTH = 1,
-    parameter ADDRESS_BITS = 1,
-    parameter ROOM = 2
+    parameter ADDRESS_BITS = 2,  // 2 to 6
+    parameter ROOM = 4
 ) (
     input  wire             clk,
     input  wire             rst,
@@ -20,7 +20,13 @@ module fifo_lut #(
 );
   (* ram_style = "distributed" *) reg [WIDTH-1:0] items[0:2**ADDRESS_BITS-1];
   reg [ADDRESS_BITS-1:0] write_at, read_at;
-  wire [ADDRESS_BITS-1:0] read_next = read_at + 1'b1;
+
+  // A de Bruijn sequence visits every address with one LUT, where a counter takes a carry chain.
+  localparam TAP = ADDRESS_BITS == 5 ? 2 : ADDRESS_BITS - 2;
+  function [ADDRESS_BITS-1:0] after(input [ADDRESS_BITS-1:0] at);
+    after = {at[ADDRESS_BITS-2:0], at[ADDRESS_BITS-1] ^ at[TAP] ^ (at[ADDRESS_BITS-2:0] == 0)};
+  endfunction
+
   // The places to spare, less one, so that the sign is the flag.
   reg [ADDRESS_BITS:0] spare;
   reg freed;
@@ -38,11 +44,11 @@ module fifo_lut #(
       freed <= 0;
       out_valid <= 0;
     end else begin
-      if (in_push) write_at <= write_at + 1'b1;
-      if (out_take) read_at <= read_next;
+      if (in_push) write_at <= after(write_at);
+      if (out_take) read_at <= after(read_at);
       if (in_claim != freed) spare <= spare + {{ADDRESS_BITS{!freed}}, 1'b1};
       freed <= out_take;
-      out_valid <= in_push || (out_take ? read_next != write_at : out_valid);
+      out_valid <= in_push || (out_take ? after(read_at) != write_at : out_valid);
     end
   end
 endmodule

@@ -68,11 +68,11 @@ def test_each_register_bit_counts_once_and_no_word_of_a_ram(counter):
     assert more["count_0_task"] == Part(8, 2 * 256 - 2)
     # Each item also raises and lowers `valid`.
     assert more["held_0_fifo"] == Part(64 + 1, flips(passed[255:]) + 2 * 256)
-    assert more["recall_0_bytes_ram0"] == Part(8 + 1, flips(recalled[255:]) + 2 * 256)
-    # Two words, two addresses and three flags.
+    assert more["recall_0_bytes_ram0"] == Part(8, flips(recalled[255:]))
+    # Two words, two addresses, four flags, and the spare places, which go from 511 to 510 and back.
     addresses = flips([step % 512 for step in range(256, 513)])
-    deep = 2 * flips(passed[255:]) + 2 * addresses + 2 * 2 * 256
-    assert more["deep_0_fifo"] == Part(2 * 64 + 2 * 9 + 3, deep)
+    deep = 2 * flips(passed[255:]) + 2 * addresses + 4 * 2 * 256
+    assert more["deep_0_fifo"] == Part(2 * 64 + 2 * 9 + 4 + 10, deep)
     assert whole.cycles - half.cycles == 2 * 256
 
 

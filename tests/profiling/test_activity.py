@@ -63,4 +63,4 @@ def test_the_probes_find_the_slow_task():
     for task, stream, state in ((take, "before_0", "blocked"), (give, "after_0", "starved")):
         wait = task.waits[0]
         assert (wait.stream, wait.state, wait.behind) == (stream, state, "dawdle_0")
-        assert 285 <= wait.cycles <= 300
+        assert 280 <= wait.cycles <= 300

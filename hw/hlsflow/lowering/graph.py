@@ -94,8 +94,8 @@ class Graph:
         return node
 
     def name(self, node: Node, name: str) -> None:
-        """A change of width is no logic, so the name goes to what lies behind it."""
-        while node.op in ("slice", "zext", "sext"):
+        """Wiring is no logic, so the name goes to what lies behind it."""
+        while node.op in ("slice", "zext", "sext") or (node.op in _SHIFTS and node.args[1].known):
             node = node.args[0]
         if not self.origins[node].name:
             self.origins[node] = Origin(name, self.origins[node].location)

@@ -134,11 +134,14 @@ class Schedule:
 
 
 def _use_dsp_registers(product: Cell) -> None:
-    """Registers on both sides of the multiplier and nothing else, which Yosys moves into a DSP."""
+    """Registers on both sides of the multiplier and nothing else, which Yosys moves into a DSP.
+
+    It does so only with a whole product, so unused low bits are kept.
+    """
     a, b = (len(operand.signal) for operand in product.operands)
     product.verilog = (
         f"reg [{a - 1}:0] {{name}}_a;\n  reg [{b - 1}:0] {{name}}_b;\n"
-        f"  reg [{product.width - 1}:0] {{name}};\n  always @(posedge clk) begin\n"
+        f"  (* keep *) reg [{product.width - 1}:0] {{name}};\n  always @(posedge clk) begin\n"
         "    {name}_a <= {0};\n    {name}_b <= {1};\n"
         f"    {{name}} <= {product.verilog.format('{name}_a', '{name}_b')};\n  end"
     )
