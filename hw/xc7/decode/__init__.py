@@ -37,24 +37,22 @@ def decode(bitstream: bytes) -> bytes:
     the processor can see depends on a bit, a wire or a mode whose effect is not known.
     """
     words = packets.payload(bitstream)
-    chip = device()
-    return circuit(features.read(packets.frames(words, chip), chip))
+    return circuit(features.read(packets.frames(words, chip()), chip()))
 
 
 def circuit(configured: features.Features) -> bytes:
-    chip = device()
     [site] = [
         Site(tile, site_type)
-        for tile in chip.tiles.values()
+        for tile in chip().tiles.values()
         if tile.type.name == "PSS2"
         for site_type in tile.type.sites
         if site_type.kind == "PS7"
     ]
-    processor = Processor(Fabric(Wiring(chip, configured), _MODELS), site)
+    processor = Processor(Fabric(Wiring(chip(), configured), _MODELS), site)
     return circuit_file.write(processor.inputs(), processor.outputs)
 
 
-def device() -> Device:
+def chip() -> Device:
     return _device(database())
 
 

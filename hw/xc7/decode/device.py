@@ -55,6 +55,7 @@ class TileType:
                 )
                 for feature, bits in self._table(f"segbits_{self.name.lower()}{BUSES[bus]}.db")
             }
+            self._patterns[bus] |= _single_registers(self._patterns[bus])
         return self._patterns[bus]
 
     @cached_property
@@ -180,6 +181,15 @@ def _read(file: Path) -> Any:
 def _position(bit: str) -> tuple[int, int]:
     frame, _, index = bit.partition("_")
     return int(frame), int(index)
+
+
+def _single_registers(patterns: dict[str, Pattern]) -> dict[str, Pattern]:
+    """The database lacks a DSP's AREG_1 and BREG_1, for which Vivado sets one bit of the _0's."""
+    return {
+        f"{name[:-1]}1": Pattern([max(ones)], sorted(ones)[:-1])
+        for name, (ones, _) in patterns.items()
+        if name.endswith(("AREG_0", "BREG_0"))
+    }
 
 
 def _feature_prefix(site: dict[str, Any]) -> str:

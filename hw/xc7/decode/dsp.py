@@ -25,10 +25,7 @@ class Dsp(Cell):
             bus = self._p
         elif port in ("ACOUT", "BCOUT"):
             first, second = self._a if port == "ACOUT" else self._b
-            early = f"Z{pin[0]}REG_2_{pin[0]}CASCREG_1" not in self.features
-            if early and f"{pin[0]}REG_2" not in self.features:
-                raise self.unmodelled(f"{port} from a first register that is not there")
-            bus = first if early else second
+            bus = second if f"Z{pin[0]}REG_2_{pin[0]}CASCREG_1" in self.features else first
         else:
             return super().output(pin)
         return bus[int(pin[len(port) :])]
@@ -65,12 +62,13 @@ class Dsp(Cell):
     def _operand(self, name: str, width: int) -> tuple[Bus, Bus]:
         """What follows the first and the second of an input's two registers."""
         bus = self.pins(f"{name}CIN" if f"{name}_INPUT[0]" in self.features else name, width)
-        if f"{name}REG_0" in self.features:
-            self.refuse(f"{name}REG_2")
-            return [fault(str(self.unmodelled(f"{name}1 without its register")))] * width, bus
-        first = self._flops(bus, f"CE{name}1", f"RST{name}")
-        source = first if f"{name}REG_2" in self.features else bus
-        return first, self._flops(source, f"CE{name}2", f"RST{name}")
+        depths = [depth for depth in range(3) if f"{name}REG_{depth}" in self.features]
+        if len(depths) != 1:
+            raise self.unmodelled(f"{name}REG without exactly one value")
+        first: Bus = [fault(str(self.unmodelled(f"{name}1 without {name}REG = 2")))] * width
+        if depths == [2]:
+            first = bus = self._flops(bus, f"CE{name}1", f"RST{name}")
+        return first, bus if depths == [0] else self._flops(bus, f"CE{name}2", f"RST{name}")
 
     def _product(self) -> Bus:
         from_a1, no_a, with_d, subtract, from_b1 = self._mode("INMODE", 5, "CEINMODE", "RSTINMODE")
