@@ -15,7 +15,6 @@ template <class Engine>
 struct Transfer {
   Order order = {0, 0, 0, 0, 0};
   ap_uint<16> sequence = 0, jobs = 0;
-  BeatCount job_beats = 0;
 
   pqk_job_status read_head(const Word& head) {
 #pragma HLS inline
@@ -40,44 +39,62 @@ struct Transfer {
     sequence = shape;
     order.message_bytes = message_bytes;
     order.digest_beats = shape >> PQK_SHAPE_DIGEST_BEATS_AT;
-    if (!Engine::kHashes || order.kind != PQK_KIND_HASH) {
-      job_beats = Tables<Engine>::input_beats(order);
-      return message_bytes == 0 && order.digest_beats == 0;
-    }
-    job_beats = message_beats(order);
+    if (!is_hash()) return message_bytes == 0 && order.digest_beats == 0;
     return message_bytes <= PQK_HASH_MAX_MESSAGE_BYTES && (order.digest_beats != 0 || jobs == 0);
+  }
+
+  bool is_hash() const { return Engine::kHashes && order.kind == PQK_KIND_HASH; }
+  BeatCount job_beats() const {
+#pragma HLS inline
+    return is_hash() ? message_beats(order) : Tables<Engine>::input_beats(order);
   }
 };
 
 // For each job it writes an order, the input, and the receipt that will follow the output. A job
 // cut short is filled up with zeros, so that nothing behind the parser ever sees a malformed one.
 // After the last job come an end order and the trailer.
+//
+// The shape and each tag are judged in the step after they are read, which keeps the paths short.
 template <class Engine>
 class JobParser {
  public:
   void step(hls::stream<Beat>& in, hls::stream<Order>& orders, Words& input, Words& receipts) {
 #pragma HLS inline
+    const bool ended = seen_last_;
     Word data = 0;
-    const bool got = take_beat(in, data);
+    if (reads_beat()) {
+      const Beat beat = in.read();
+      data = beat.data;
+      seen_last_ = beat.last;
+    } else if (phase_ == kShape || phase_ == kInput) {
+      fail(PQK_JOB_TOO_SHORT);
+    }
     switch (phase_.to_uint()) {
       case kHead:
         status_ = transfer_.read_head(data);
         phase_ = kShape;
         break;
       case kShape:
-        if (!transfer_.read_shape(data)) fail(PQK_JOB_UNSUPPORTED);
-        phase_ = status_ == PQK_JOB_OK ? kTag : kDrain;
+        good_ = transfer_.read_shape(data);
+        phase_ = kNextJob;
+        break;
+      case kNextJob:
+        plan_job(ended);
         break;
       case kTag:
-        start_job(got, data, orders, receipts);
+        good_ = data == marked_beat(PQK_MARK_TAG, transfer_.sequence, started_);
+        phase_ = kStart;
+        break;
+      case kStart:
+        start_job(orders, receipts);
         break;
       case kInput:
         input.write(data);
-        if (beats_left_ == 1) phase_ = kTag;
+        if (beats_left_ == 1) phase_ = kNextJob;
         beats_left_--;
         break;
       case kDrain:
-        if (seen_last_) phase_ = kEnd;
+        if (ended) phase_ = kEnd;
         break;
       default:
         end_transfer(orders, receipts);
@@ -85,7 +102,9 @@ class JobParser {
   }
 
  private:
-  enum Phase : uint8_t { kHead, kShape, kTag, kInput, kDrain, kEnd };
+  enum Phase { kHead, kShape, kTag, kInput, kDrain, kNextJob, kStart, kEnd };
+
+  bool reads_beat() const { return phase_ <= kDrain && !seen_last_; }
 
   // The first fault is the one reported.
   void fail(pqk_job_status status) {
@@ -93,33 +112,27 @@ class JobParser {
     if (status_ == PQK_JOB_OK) status_ = status;
   }
 
-  // Reads a beat if one is due and the packet has not ended, and checks where TLAST falls.
-  bool take_beat(hls::stream<Beat>& in, Word& data) {
+  // TLAST belongs at the end of the last job.
+  void plan_job(bool ended) {
 #pragma HLS inline
-    const bool complete = phase_ == kTag && started_ == transfer_.jobs;
-    const bool due = phase_ != kEnd && !complete;
-    if (complete && !seen_last_) fail(PQK_JOB_TOO_LONG);
-    if (due && seen_last_ && phase_ != kDrain) fail(PQK_JOB_TOO_SHORT);
-    if (!due || seen_last_) return false;
-    const Beat beat = in.read();
-    data = beat.data;
-    seen_last_ = beat.last;
-    return true;
+    const bool complete = started_ == transfer_.jobs;
+    phase_ = status_ == PQK_JOB_OK && good_ && !complete && !ended ? kTag : kDrain;
+    const pqk_job_status framing = complete ? PQK_JOB_TOO_LONG : PQK_JOB_TOO_SHORT;
+    if (!good_ || complete != ended) fail(good_ ? framing : PQK_JOB_UNSUPPORTED);
+    beats_left_ = transfer_.job_beats();
   }
 
-  void start_job(bool got, const Word& tag, hls::stream<Order>& orders, Words& receipts) {
+  void start_job(hls::stream<Order>& orders, Words& receipts) {
 #pragma HLS inline
-    const bool expected = got && tag == marked_beat(PQK_MARK_TAG, transfer_.sequence, started_);
-    if (!expected) {
-      if (got) fail(PQK_JOB_BAD_TAG);
+    if (!good_) {
+      fail(PQK_JOB_BAD_TAG);
       phase_ = kDrain;
       return;
     }
     orders.write(transfer_.order);
     receipts.write(marked_beat(PQK_MARK_RECEIPT, transfer_.sequence, started_));
     started_++;
-    beats_left_ = transfer_.job_beats;
-    if (beats_left_ != 0) phase_ = kInput;
+    phase_ = beats_left_ != 0 ? kInput : kNextJob;
   }
 
   void end_transfer(hls::stream<Order>& orders, Words& receipts) {
@@ -138,7 +151,7 @@ class JobParser {
   Transfer<Engine> transfer_;
   ap_uint<16> started_ = 0;
   BeatCount beats_left_ = 0;
-  Flag seen_last_ = 0;
+  Flag seen_last_ = 0, good_ = 0;
 };
 
 template <class Engine>

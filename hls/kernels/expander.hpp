@@ -138,7 +138,8 @@ struct Expander<Shake, true, Tag> {
 #pragma HLS dataflow
     hls_thread_local hls::stream<ExpandRequest, 1> to_shake("to_shake"), to_trivium("to_trivium");
     hls_thread_local hls::stream<ExpandTurn, 8> turns("turns");
-    hls_thread_local hls::stream<Word, 2> from_shake("from_shake"), from_trivium("from_trivium");
+    hls_thread_local hls::stream<Word, kSqueezedDepth> from_shake("from_shake");
+    hls_thread_local hls::stream<Word, 2> from_trivium("from_trivium");
     hls_thread_local hls::task fork(expander_fork<Tag>, requests, to_shake, to_trivium, turns);
     keccak<Shake, Shake::kWords, Tag>(to_shake, from_shake);
     hls_thread_local hls::task trivium(trivium_expand<Tag>, to_trivium, from_trivium);

@@ -206,7 +206,9 @@ void keccak_core(hls::stream<typename Format::Block>& blocks, Words& out) {
   if (block_waits || !core.has_work()) core.start_when_free();
 }
 
-// The rounds wait while `words` is full, so give it most of a block's room if its reader is slow.
+// A core's rounds wait while its output is full. A stream of this depth takes a block at once.
+constexpr int kSqueezedDepth = kShake128Rate;
+
 template <class Format, int OutLanes, class Tag>
 void keccak(hls::stream<typename Format::Block>& blocks, hls::stream<Word>& words) {
 #pragma HLS dataflow

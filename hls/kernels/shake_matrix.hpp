@@ -89,7 +89,7 @@ void row_core(hls::stream<MatrixRequest>& requests, hls::stream<Vector<Lanes>>& 
 #pragma HLS dataflow
   using Own = Part<Tag, Core>;
   hls_thread_local hls::stream<RowBlocks::Block, 1> row_blocks("row_blocks");
-  hls_thread_local hls::stream<Word, 2> row_words("row_words");
+  hls_thread_local hls::stream<Word, kSqueezedDepth> row_words("row_words");
   hls_thread_local hls::task request(request_rows<Core, Cores, Tag>, requests, row_blocks);
   keccak<RowBlocks, kShake128Rate, Own>(row_blocks, row_words);
   hls_thread_local hls::task widen(pack<64, 16 * Lanes, Own>, row_words, rows);

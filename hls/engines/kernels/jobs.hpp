@@ -144,8 +144,14 @@ inline bool Transfer<kernels::Jobs>::read_shape(const Word& shape) {
   order.message_bytes = columns;
   order.digest_beats = rows;
   const kernels::Job job = {order};
-  job_beats = job.input_beats();
   return jobs == 0 || kernels::Jobs::has_shape(job, rows, columns);
+}
+
+template <>
+inline BeatCount Transfer<kernels::Jobs>::job_beats() const {
+#pragma HLS inline
+  const kernels::Job job = {order};
+  return job.input_beats();
 }
 
 }  // namespace pqk

@@ -8,19 +8,14 @@
 namespace pqk {
 namespace mlkem {
 
-// Sums in -q..q-1. Adding to one takes a single carry chain, which fits between a RAM's read and
-// its write.
+// Sums that are not reduced, so that a single adder lies between a RAM's read and its write.
 template <int Lanes>
 struct Sums {
-  Field::Centred lane[Lanes];
+  ap_uint<bits_for((kLargestRank + 1) * (kQ - 1))> lane[Lanes];
 
-  void set(const Group<Lanes>& group) {
-#pragma HLS inline
-    for (int i = 0; i < Lanes; i++) lane[i] = coef_of(group, i);
-  }
-
-  // Adds group number `number` of a b.
-  void add_product(const Group<Lanes>& a, const Group<Lanes>& b, const GroupNumber<Lanes>& number) {
+  // Adds group number `number` of a b + c.
+  void add(const Group<Lanes>& a, const Group<Lanes>& b, const GroupNumber<Lanes>& number,
+           const Group<Lanes>& c) {
 #pragma HLS inline
     Coef f[Lanes], g[Lanes], product[Lanes];
     for (int i = 0; i < Lanes; i++) {
@@ -28,16 +23,13 @@ struct Sums {
       g[i] = coef_of(b, i);
     }
     base_multiply(f, g, number, product);
-    for (int i = 0; i < Lanes; i++) {
-      const Field::Centred above = product[i], below = product[i] - Coef(kQ);
-      lane[i] += lane[i][Field::kBits] ? above : below;
-    }
+    for (int i = 0; i < Lanes; i++) lane[i] += product[i] + coef_of(c, i);
   }
 
   Group<Lanes> reduced() const {
 #pragma HLS inline
     Coef coefs[Lanes];
-    for (int i = 0; i < Lanes; i++) coefs[i] = Field::lift(lane[i]);
+    for (int i = 0; i < Lanes; i++) coefs[i] = Field::reduce(lane[i]);
     return group_of(coefs);
   }
 };
@@ -64,7 +56,7 @@ void multiply_rows(hls::stream<Command>& commands, hls::stream<Item>& transforme
 #pragma HLS reset variable = at
   static hls_thread_local Count row = 0;
 
-  if (row == 0 && at.starts_job(commands)) return;
+  if (!at.busy) return at.start_job(commands);
   const Command& command = at.command;
   const bool last_row = command.decrypt || row == command.rank();
   const bool copies = command.keygen && row == 0;
@@ -82,10 +74,10 @@ void multiply_rows(hls::stream<Command>& commands, hls::stream<Item>& transforme
     element = vector[place];
   }
   Sums<Lanes> sum;
-  sum.set(command.keygen ? fresh : Item(0));
+  for (int i = 0; i < Lanes; i++) sum.lane[i] = 0;
   if (!first_column && !copies) sum = sums[at.step.to_uint()];
 
-  sum.add_product(factor, element, at.step);
+  sum.add(factor, element, at.step, command.keygen ? fresh : Item(0));
   sums[at.step.to_uint()] = sum;
   const Item total = sum.reduced();
   if (command.keygen && (copies || last_column)) key_parts.write(total);
@@ -115,7 +107,7 @@ void round_results(hls::stream<Command>& commands, hls::stream<Group<Lanes>>& ke
 #pragma HLS reset variable = key_splitter
 #pragma HLS reset variable = addend_splitter
 
-  if (at.starts_job(commands)) return;
+  if (!at.busy) return at.start_job(commands);
   const Command& command = at.command;
   if (command.keygen) {
     const Pair<Ring> pair = key_splitter.read(key_parts);

@@ -78,13 +78,11 @@ struct Cursor {
   Flag busy = 0;
 
   // A job starts with a step that only reads its command.
-  bool starts_job(hls::stream<Command>& commands) {
+  void start_job(hls::stream<Command>& commands) {
 #pragma HLS inline
-    if (busy) return false;
     command = commands.read();
     polynomial = 0;
     busy = 1;
-    return true;
   }
   bool ends_polynomial() const { return step == (1 << StepBits) - 1; }
   void advance(const Count& last_polynomial) {

@@ -113,7 +113,7 @@ template <class Tag>
 void matrix_source(hls::stream<Command>& commands, Words& seeds, hls::stream<Quad>& a) {
 #pragma HLS dataflow
   hls_thread_local hls::stream<ExpandRequest, 1> matrix_requests("matrix_requests");
-  hls_thread_local hls::stream<Word, 32> matrix_words("matrix_words");
+  hls_thread_local hls::stream<Word, 56> matrix_words("matrix_words");
   hls_thread_local hls::stream<Quad, 2> candidates("candidates");
   hls_thread_local hls::stream<Run, 2> runs("runs");
   hls_thread_local hls::stream<Flag, 2> verdicts("verdicts");

@@ -28,11 +28,12 @@ void request_noise(hls::stream<Command>& commands, Words& seeds,
   static hls_thread_local Count nonce = 0;
   static hls_thread_local Flag second_block = 0;
 
-  if (seed.is_empty()) {
-    command = commands.read();
+  if (!seed.is_whole()) {
+    if (seed.is_empty()) command = commands.read();
+    seed.read_more(seeds);
     nonce = 0;
+    return;
   }
-  if (seed.read_more(seeds)) return;
   const bool two_blocks = command.has_eta_3(nonce);
   const int words = !two_blocks ? 16 : (second_block ? 24 - kShake256Rate : kShake256Rate);
   requests.write(seed.request(nonce, !second_block, words));
@@ -65,7 +66,7 @@ void read_operands(hls::stream<Command>& commands, Words& random, Words& ciphert
   static hls_thread_local Width bits = 0;
   static hls_thread_local Flag has_format = 0, transformed = 0, eta_3 = 0;
 
-  if (at.starts_job(commands)) return;
+  if (!at.busy) return at.start_job(commands);
   const Command& command = at.command;
   if (!has_format) {
     transformed = at.polynomial < command.transformed_noise();

@@ -134,7 +134,7 @@ void shared_sponge(hls::stream<HashRequest>& hashes, Words& to_hash, Words& dige
   hls_thread_local hls::stream<Word, 1> sponge_message("sponge_message"),
       matrix_words("matrix_words");
   hls_thread_local hls::stream<Turn, 4> turns("turns");
-  hls_thread_local hls::stream<DigestWord, 21> squeezed("squeezed");
+  hls_thread_local hls::stream<DigestWord, kSqueezedDepth> squeezed("squeezed");
   hls_thread_local hls::stream<Group<2>, 2> candidates("candidates");
   hls_thread_local hls::stream<Flag, 1> verdicts("verdicts");
 

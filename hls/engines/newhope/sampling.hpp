@@ -112,7 +112,7 @@ void noise_source(hls::stream<Command>& request_commands, hls::stream<Command>& 
   using Shake = SeededShake<kShake256Rate, 2, kStreamWords>;
   using Tag = Part<Config, 0>;
   hls_thread_local hls::stream<ExpandRequest, 1> noise_requests("noise_requests");
-  hls_thread_local hls::stream<Word, 2> noise_words("noise_words");
+  hls_thread_local hls::stream<Word, kSqueezedDepth> noise_words("noise_words");
   hls_thread_local hls::stream<SizedNoiseQuad, Config::kMaxN / 2> early_noise("early_noise");
   hls_thread_local hls::stream<NoiseQuad, Config::kMaxN> late_noise("late_noise");
 
@@ -163,7 +163,7 @@ void public_source(hls::stream<Command>& commands, hls::stream<Word>& seeds,
   using Tag = Part<Config, 1>;
   using Quad = ap_uint<kUniformLanes * Field::kBits>;
   hls_thread_local hls::stream<ExpandRequest, 1> public_requests("public_requests");
-  hls_thread_local hls::stream<Word, 2> candidates("candidates");
+  hls_thread_local hls::stream<Word, kSqueezedDepth> candidates("candidates");
   hls_thread_local hls::stream<Run, 2> runs("runs");
   hls_thread_local hls::stream<Flag, 1> verdicts("verdicts");
   hls_thread_local hls::stream<Quad, Config::kMaxN / 2> a_quads("a_quads");
