@@ -77,6 +77,12 @@ def test_other_design_points_match_their_models(family, parameters, backend, cli
     assert result.stdout.startswith(f"ok    point on {backend}")
 
 
+def test_a_design_point_of_mlkem_that_does_not_exist_is_refused(tmp_path):
+    point = overlays.load(design_point(tmp_path, "mlkem", KECCAK_CORES=1, BUTTERFLIES=14))
+    with pytest.raises(hlsflow.FlowError, match="3 Keccak cores and 14 butterflies, or 1 and 2"):
+        hlsflow.build_csim(point.design)
+
+
 @pytest.mark.full
 def test_frodo_with_every_size_in_long_transfers(simulated_backend):
     simulator = runner.BACKENDS[simulated_backend](overlays.load("frodo").design)

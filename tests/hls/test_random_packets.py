@@ -26,6 +26,7 @@ ENGINES = {
         },
     ),
 }
+ENGINES["mlkem-compact"] = ENGINES["mlkem"]
 LARGEST_SIZE = 128
 
 

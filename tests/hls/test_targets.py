@@ -26,7 +26,17 @@ FRODO_BATCH_OF_8 = {
     1344: (228_656, 231_984, 241_059),
 }
 LONE_ENCAPS = {"NewHope512-CPA": 1_875, "ML-KEM-768": 2_355}
+# The most cycles of mlkem-compact, over a batch of 64 and alone. Its encaps of ML-KEM-768 in a
+# batch must stay under 4,500.
+COMPACT = {
+    ("ML-KEM-512", 64): (3_630, 2_760, 4_590),
+    ("ML-KEM-768", 64): (5_450, 3_680, 6_420),
+    ("ML-KEM-1024", 64): (7_270, 5_680, 9_260),
+    ("Kyber768", 64): (5_450, 3_900, 6_460),
+    ("ML-KEM-768", 1): (6_180, 7_210, 11_150),
+}
 AREA = {
+    "mlkem-compact": {"logic_cells": 10_000, "dsp": 10, "bram36": 12, "delay_ns": 7},
     "newhope": {"logic_cells": 26_000, "delay_ns": 7},
     "frodo": {"logic_cells": 40_000, "dsp": 140, "bram36": 120, "delay_ns": 7},
     "mlkem": {"logic_cells": 28_000, "delay_ns": 7},
@@ -34,8 +44,8 @@ AREA = {
 }
 
 
-def cycles_per_operation(scheme, backend, batch):
-    with pynqkem.KEM(scheme, backend) as kem:
+def cycles_per_operation(scheme, backend, batch, overlay=None):
+    with pynqkem.KEM(scheme, backend, overlay=overlay) as kem:
         exchange = benchmark.Exchange(kem, batch)
         figures = {
             operation: benchmark.throughput(exchange, operation, 100)["cycles_per_op"].value
@@ -72,6 +82,17 @@ def test_frodo_cycles_over_a_batch_of_8(n, generator, rtl):
 @pytest.mark.parametrize("scheme", LONE_ENCAPS)
 def test_cycles_of_a_lone_encapsulation(scheme, rtl):
     assert cycles_per_operation(scheme, rtl, 1)["encaps"] <= LONE_ENCAPS[scheme]
+
+
+@pytest.mark.parametrize(
+    ("scheme", "batch"),
+    [
+        pytest.param(scheme, batch, marks=[] if scheme == "ML-KEM-768" else pytest.mark.full)
+        for scheme, batch in COMPACT
+    ],
+)
+def test_cycles_of_the_compact_overlay(scheme, batch, rtl):
+    assert_within(cycles_per_operation(scheme, rtl, batch, "mlkem-compact"), COMPACT[scheme, batch])
 
 
 @pytest.mark.parametrize("name", overlays.built_in())

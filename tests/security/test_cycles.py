@@ -18,6 +18,7 @@ pytestmark = pytest.mark.usefixtures("rtl")
 
 ENGINES = {"newhope": Engine.newhope({}), "mlkem": Engine.mlkem(), "frodo": Engine.frodo()}
 QUICK = {"newhope": {"512-cpa-trivium", "512-cca"}, "mlkem": {"768"}, "frodo": {"640-aes"}}
+ENGINES["mlkem-compact"], QUICK["mlkem-compact"] = ENGINES["mlkem"], QUICK["mlkem"]
 # FrodoKEM's jobs are slow, so these stand for the rest: each size and generator, and no salt.
 FRODO = {"640-aes", "640-shake-unsalted", "640-trivium", "976-trivium", "1344-aes"}
 SEED_BYTES = 32
@@ -97,7 +98,7 @@ def check_job(overlay, transfer, jobs, stalls):
     # FrodoKEM rejects no sample, so there even the seed may change.
     if overlay != "frodo" and transfer.kind in (Kind.ENCRYPT, Kind.ENCAPS):
         variants = with_seeds(variants, [bytes([job]) * SEED_BYTES for job in range(jobs)])
-    if overlay == "mlkem" and transfer.kind == Kind.KEYGEN:
+    if overlay.startswith("mlkem") and transfer.kind == Kind.KEYGEN:
         variants = [keygen_inputs(transfer, jobs, seed) for seed in range(3)]
     assert len(timings(overlay, transfer, variants, stalls)) == 1
 
@@ -167,6 +168,7 @@ def with_public_part(other_sk, sk, pk):
         ("NewHope1024-CCA", None),
         ("ML-KEM-768", None),
         ("Kyber512", None),
+        ("ML-KEM-512", "mlkem-compact"),
         ("NewHope512-CCA", "kernels"),
         ("ML-KEM-512", "kernels"),
         pytest.param("FrodoKEM-640-SHAKE", None, marks=pytest.mark.full),

@@ -70,7 +70,7 @@ def test_the_front():
         ("frodo --state file", "cannot keep points"),
         ("frodo --jobs 2 --scheduler unused", "leave out --jobs"),
         ("newhope --set generator=aes", "unknown generator"),
-        ("mlkem --set lanes=8", "has no parameters"),
+        ("mlkem --set butterfly=2", "did you mean butterflies"),
     ],
 )
 def test_bad_usage_is_refused_before_any_work(cli, monkeypatch, tmp_path, line, message):

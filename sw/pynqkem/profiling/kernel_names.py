@@ -9,26 +9,28 @@ PACKING, CONTROL = "Packing", "Control"
 _KERNELS = {
     "Parser": "parse_jobs",
     "Mover": "move_words deal_jobs collect_results",
-    "Keccak, hashes": "sponge_pad",
+    "Keccak, hashes": "sponge_core",
+    "Keccak, shared": "serial_sponge_core",
+    "NTT": "fill_halves forward_butterflies",
+    "Inverse NTT": "inverse_butterflies drain_halves",
     "AES, matrix A": "aes_matrix_step",
     "Trivium, matrix A": "trivium_matrix_step",
-    "Uniform sampler": "uniform_sample",
+    "Uniform sampler": "uniform_sample uniform_sample_pairs",
     "Noise sampler": "sample_noise sample_bytes",
     "Sampler, unpacking": "read_operands feed_operands",
     "Multipliers": "multiply multiply_rows multiply_accumulate sum_rows",
     "Encoding, rounding": "encode decode round_results finish_results",
     PACKING: """pack unpack pack_sized pair_noise split_quads join_pairs split_into_pairs
         widen_coefs route_products spread_message gather_message gather_rows take_chosen_matrix
-        expander_join steer_matrix steer_words""",
+        expander_join steer_matrix steer_words deal_digests""",
     CONTROL: """schedule_jobs dispatch order_products plan_matrices share_request expander_fork
         request_noise request_public request_matrix request_rows request_samples
-        request_chosen_matrix""",
+        request_chosen_matrix dispatch_folded take_turns""",
 }
 _BY_FUNCTION = {name: kernel for kernel, names in _KERNELS.items() for name in names.split()}
-_GENERATORS = {"keccak_core": "Keccak", "keccak_squeeze": "Keccak", "trivium_expand": "Trivium"}
+_GENERATORS = {"keccak_core": "Keccak", "trivium_expand": "Trivium"}
 # By the task that feeds a generator.
 _PURPOSES = {
-    "sponge_pad": "hashes",
     "request_noise": "noise",
     "request_public": "matrix A",
     "request_matrix": "matrix A",
@@ -64,6 +66,8 @@ def kernels_of(tasks: Sequence[ProbedTask]) -> list[str]:
         function = function_of(task.name)
         if function in _GENERATORS and (feeder := upstream(task, list(_PURPOSES))):
             return f"{_GENERATORS[function]}, {_PURPOSES[function_of(feeder)]}"
+        if function == "sponge_pad":
+            return kernel(readers[task.writes[0]])
         if is_buffer(task.name):
             after = readers.get(task.writes[0], task)
             task = after if function_of(after.name) == "ntt_first_stage" else task

@@ -24,6 +24,12 @@ def test_all_100_records(name, backend):
         assert known_answers.check(kem, 100).problems() == []
 
 
+@pytest.mark.parametrize("count", [10, pytest.param(100, marks=pytest.mark.full)])
+def test_the_records_on_the_compact_overlay(name, count, simulated_backend):
+    with KEM(name, simulated_backend, overlay="mlkem-compact") as kem:
+        assert known_answers.check(kem, count).problems() == []
+
+
 def test_keys_and_ciphertexts_cross_with_kyber_py(name, peer, backend, random_rows):
     with KEM(name, backend) as kem:
         for owner, sender in ((kem, peer), (peer, kem)):

@@ -3,6 +3,7 @@
 import hashlib
 
 import numpy as np
+import pytest
 
 from pynqkem import KEM
 
@@ -50,9 +51,20 @@ def test_the_seeds_need_a_fourth_block(name, peer):
         assert [bytes(pk[-32:]) for pk in kem.keygen_batch(coins=coins_of(name))[0]] == rhos
 
 
-def test_they_give_the_answers_of_kyber_py(name, peer, backend, random_rows):
+@pytest.mark.parametrize(
+    ("backend", "overlay"),
+    [
+        ("cpu", None),
+        ("csim", None),
+        ("rtl", None),
+        ("csim", "mlkem-compact"),
+        pytest.param("rtl", "mlkem-compact", marks=pytest.mark.full),
+    ],
+    indirect=["backend"],
+)
+def test_they_give_the_answers_of_kyber_py(name, peer, backend, overlay, random_rows):
     coins, messages = coins_of(name), random_rows(len(SEEDS[name]), 32)
-    with KEM(name, backend) as kem:
+    with KEM(name, backend, overlay=overlay) as kem:
         pks, sks = kem.keygen_batch(coins=coins)
         cts, sss = kem.encaps_batch(pks, coins=messages)
         assert np.array_equal(kem.decaps_batch(sks, cts), sss)

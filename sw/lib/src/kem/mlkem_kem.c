@@ -15,7 +15,7 @@ const char pqk_mlkem_bad_secret_key[] =
     "secret key fails the hash check of FIPS 203: the public key in it does not match the hash in"
     " it";
 
-/* Ten times what the slowest job takes through an empty engine. */
+/* Three times what the slowest job takes through an empty mlkem-compact. */
 enum { CYCLE_LIMIT = 30000 };
 
 /* The sizes of the keys and the ciphertext, and where the parts of sk = sk0 || pk || H(pk) || z
