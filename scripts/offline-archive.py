@@ -120,6 +120,9 @@ def copy_bitstreams(source: Path, board: boards.BoardType, target: Path) -> None
     found = [bitstreams.read(bit) for bit in sorted((source / board.name).glob("*.bit"))]
     if not found:
         say(f"No bitstream for the {board.name} in {source}; `pynqkem build` makes one")
+    for name in overlays.built_in():
+        if bitstreams.shipped(overlays.load(name), board):
+            say(f"The wheel brings {name} for the {board.name}")
     for each in found:
         if each.board != board.name:
             raise InvalidInput(f"{each.bit} was built for the {each.board}")

@@ -2,13 +2,12 @@
 
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from ctypes import c_void_p
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import hlsflow
+from xc7.errors import BitstreamError, Xc7Error
 
 from . import native, progress
 from .board import CircuitBoard
@@ -45,7 +44,7 @@ def read(path: disk.PathArgument) -> BitFile:
     return BitFile(bit, contents, build.overlay, build.family, build.source_sha256)
 
 
-def open_board(file: BitFile, transfer_bytes: int = 0) -> CircuitBoard:
+def circuit_of(file: BitFile) -> Path:
     """A bitstream's first use decodes it into the cache."""
     from xc7 import decode
 
@@ -53,20 +52,15 @@ def open_board(file: BitFile, transfer_bytes: int = 0) -> CircuitBoard:
         progress.report(f"Decoding {file.bit}")
         (folder / "circuit").write_bytes(decode.decode(file.contents))
 
-    with _explaining(file.bit):
-        key = [file.contents, decode.fingerprint().encode()]
-        circuit = hlsflow.cache.entry("circuit", key, write_circuit) / "circuit"
-    simulator = native.load(native.installed("xc7_circuit"), _SIMULATOR)
-    return CircuitBoard(simulator.xc7_circuit(), circuit, transfer_bytes)
-
-
-@contextmanager
-def _explaining(bit: Path) -> Iterator[None]:
-    from xc7 import errors
-
     try:
-        yield
-    except errors.BitstreamError as error:
-        raise InvalidInput(f"{bit}: {error}") from error
-    except (errors.Xc7Error, hlsflow.FlowError) as error:
-        raise BackendUnavailable(f"cannot decode {bit}: {error}") from error
+        key = [file.contents, decode.fingerprint().encode()]
+        return hlsflow.cache.entry("circuit", key, write_circuit) / "circuit"
+    except BitstreamError as error:
+        raise InvalidInput(f"{file.bit}: {error}") from error
+    except (Xc7Error, hlsflow.FlowError) as error:
+        raise BackendUnavailable(f"cannot decode {file.bit}: {error}") from error
+
+
+def open_board(file: BitFile, transfer_bytes: int = 0) -> CircuitBoard:
+    simulator = native.load(native.installed("xc7_circuit"), _SIMULATOR)
+    return CircuitBoard(simulator.xc7_circuit(), circuit_of(file), transfer_bytes)

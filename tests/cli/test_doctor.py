@@ -37,6 +37,7 @@ def build(root, **changes):
 def laptop(tmp_path, monkeypatch):
     monkeypatch.setattr(machine, "ROOT", tmp_path)
     monkeypatch.setattr(bitstreams, "search_folders", lambda board: [tmp_path / board.name])
+    monkeypatch.setattr(bitstreams, "shipped", lambda overlay, board: None)
     monkeypatch.setenv("PYNQKEM_LOCK", str(tmp_path / "lock"))
     monkeypatch.delenv("BOARD", raising=False)
     return tmp_path

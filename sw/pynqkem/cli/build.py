@@ -5,14 +5,17 @@ from pathlib import Path
 
 import click
 
-from .. import names, overlays, progress
+from xc7.errors import DesignError
+
+from .. import names, overlays, placed, progress
 from ..errors import BackendUnavailable, InvalidInput
 from ..figures import Figure
-from ..vendor import bitstreams, boards, build, emit, vitis
-from . import options, output
+from ..vendor import bitstreams, boards, build, emit, open_build, vitis
+from . import options, output, plan
 from .exits import CheckFailed
 
 _FOLDER = click.Path(path_type=Path)
+_CLOCK_MHZ = 100.0
 _RESOURCES = {
     "luts": "LUTs",
     "ff": "Flip-flops",
@@ -21,6 +24,7 @@ _RESOURCES = {
     "uram": "UltraRAMs",
 }
 _OTHER_FIGURES = {
+    "fmax_mhz": "Fastest clock, MHz",
     "setup_slack_ns": "Setup slack, ns",
     "hold_slack_ns": "Hold slack, ns",
     "power_w": "Power on the chip, W",
@@ -39,18 +43,25 @@ _Result = dict[str, object]
     help=", ".join(board.name for board in boards.all_boards()) + ".",
 )
 @click.option(
+    "--place",
+    "placer",
+    metavar="NAME",
+    default="vivado",
+    show_default=True,
+    help="vivado, or nextpnr, which needs no tool of AMD's and serves the PYNQ-Z1 and Z2.",
+)
+@click.option(
     "--clock",
     metavar="MHZ",
-    default=100.0,
-    show_default=True,
-    help="Lowered to a rate that the board's PLL can make.",
+    type=float,
+    help="Lowered to a rate that the board's PLL can make."
+    f"  [default: {_CLOCK_MHZ:g}; with nextpnr, less if timing needs it]",
 )
 @click.option(
     "--route",
     metavar="NAME",
-    default="vitis",
-    show_default=True,
-    help="vitis: C++ through Vitis HLS. open: our own Verilog, which needs only Vivado.",
+    help="vitis: C++ through Vitis HLS. open: our own Verilog."
+    "  [default: vitis; with nextpnr, open]",
 )
 @click.option(
     "--emit",
@@ -71,14 +82,15 @@ _Result = dict[str, object]
 def command(
     overlay_names: tuple[str, ...],
     board_name: str,
-    clock: float,
-    route: str,
+    placer: str,
+    clock: float | None,
+    route: str | None,
     emit_folder: Path | None,
     ip_only: bool,
     root: Path | None,
     as_json: bool,
 ) -> None:
-    """Build bitstreams with Vitis HLS and Vivado.
+    """Build bitstreams with AMD's tools or with nextpnr.
 
     OVERLAY is a built-in name or a path. Each gives a .bit, a .hwh and a manifest, unless it
     fails timing.
@@ -86,20 +98,28 @@ def command(
     if emit_folder and root:
         raise InvalidInput("--output does not go with --emit: an emitted folder keeps its results")
     board = boards.find(board_name)
-    route = names.match(route, bitstreams.ROUTES, "route")
-    divisor = board.divisor(clock)
+    placer = names.match(placer, bitstreams.PLACERS, "placer")
+    default_route = "open" if placer == "nextpnr" else "vitis"
+    route = names.match(default_route if route is None else route, bitstreams.ROUTES, "route")
+    asked_mhz = _CLOCK_MHZ if clock is None else clock
+    divisor = board.divisor(asked_mhz)
     recipes = [emit.Recipe(each, board, route, divisor, ip_only) for each in _load(overlay_names)]
-    clock_mhz = recipes[0].clock_mhz
-    if emit_folder:
-        _note_clock(clock, recipes[0])
+    clock_mhz: object = recipes[0].clock_mhz
+    if placer == "nextpnr":
+        _check_for_nextpnr(recipes[0], emit_folder)
+        _note_clock(asked_mhz, recipes[0])
+        results = [_place(root or bitstreams.FOLDER, each, clock, as_json) for each in recipes]
+        clock_mhz = plan.shared(each.get("clock_mhz", clock_mhz) for each in results)
+    elif emit_folder:
+        _note_clock(asked_mhz, recipes[0])
         results = _emit(emit_folder, recipes, as_json)
     else:
         default = build.IP_FOLDER if ip_only else bitstreams.FOLDER
-        results = _build(root or default, recipes, clock, as_json)
+        results = _build(root or default, recipes, asked_mhz, as_json)
 
     if as_json:
         common = {"board": board.name, "part": board.part, "route": route, "clock_mhz": clock_mhz}
-        output.print_json("build", {**common, "overlays": results})
+        output.print_json("build", {**common, "placer": placer, "overlays": results})
     if failed := [f"{each['overlay']}: {each['error']}" for each in results if "error" in each]:
         raise CheckFailed("\n".join(failed))
 
@@ -121,6 +141,37 @@ def _note_clock(asked_mhz: float, recipe: emit.Recipe) -> None:
         )
 
 
+def _check_for_nextpnr(recipe: emit.Recipe, emit_folder: Path | None) -> None:
+    for_amd = {
+        "--route vitis": recipe.route == "vitis",
+        "--emit": emit_folder is not None,
+        "--ip-only": recipe.ip_only,
+    }
+    for option, is_given in for_amd.items():
+        if is_given:
+            raise InvalidInput(
+                f"{option} is for AMD's tools, so it does not go with --place nextpnr"
+            )
+    open_build.check_board(recipe.board)
+    placed.require_tools()
+
+
+def _place(root: Path, recipe: emit.Recipe, asked_mhz: float | None, as_json: bool) -> _Result:
+    overlay, board = recipe.overlay, recipe.board
+    progress.report(f"Building {overlay.name} for the {board.name}")
+    try:
+        bitstream = open_build.build_bitstream(
+            overlay, board, recipe.divisor, root, progress.report, may_be_slower=asked_mhz is None
+        )
+    except build.TimingFailed as failure:
+        return {"overlay": overlay.name, **_describe_failure(failure, recipe.route)}
+    except DesignError as error:
+        return {"overlay": overlay.name, "timing_met": False, "error": str(error)}
+    if not as_json:
+        _print_bitstream(bitstream)
+    return _describe(bitstream)
+
+
 def _emit(root: Path, recipes: list[emit.Recipe], as_json: bool) -> list[_Result]:
     results: list[_Result] = []
     for recipe, folder in zip(recipes, emit.emit(root, recipes, progress.report), strict=True):
@@ -138,7 +189,10 @@ def _build(
     try:
         programs = build.find_tools(recipes[0])
     except BackendUnavailable as error:
-        raise BackendUnavailable(f"{error}; or use --emit DIR, and build elsewhere") from error
+        advice = "or use --emit DIR, and build elsewhere"
+        if recipes[0].board.chip == open_build.CHIP and not recipes[0].ip_only:
+            advice += "; or use --place nextpnr"
+        raise BackendUnavailable(f"{error}; {advice}") from error
     _note_clock(asked_mhz, recipes[0])
     results = []
     for recipe in recipes:
@@ -181,9 +235,11 @@ def _print_bitstream(bitstream: bitstreams.Bitstream) -> None:
     def cell(name: str) -> str:
         return f"{bitstream.figures[name].value:,}" if name in bitstream.figures else ""
 
+    by_vivado = bitstream.placer == "vivado"
+    whose = "Vivado's figures" if by_vivado else "Figures, with Project X-Ray's delays,"
     output.print_text(
         f"{bitstream.overlay} meets timing at {bitstream.clock_mhz:g} MHz on the {bitstream.board},"
-        f" by the {bitstream.route} route. Vivado's figures after routing:"
+        f" by the {bitstream.route} route. {whose} after routing:"
     )
     output.print_text()
     rows = [
@@ -191,6 +247,7 @@ def _print_bitstream(bitstream: bitstreams.Bitstream) -> None:
         for name, title in (_RESOURCES | _OTHER_FIGURES).items()
         if name in bitstream.figures
     ]
-    output.print_table(["", "Whole design\nestimated", "Engine\nestimated"], rows)
+    titles = ["", "Whole design\nestimated", "Engine\nestimated"][: 3 if by_vivado else 2]
+    output.print_table(titles, [row[: len(titles)] for row in rows])
     output.print_text()
     click.echo(f"Wrote {bitstream.bit}, {bitstream.hwh.name} and {bitstream.manifest.name}")

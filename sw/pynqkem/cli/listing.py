@@ -5,6 +5,7 @@ import click
 from .. import overlays
 from ..backends import BACKENDS
 from ..catalogue import schemes
+from ..vendor import bitstreams, boards
 from . import options, output
 
 
@@ -27,6 +28,7 @@ def _print_json(designs: list[overlays.Overlay], obstacles: dict[str, str | None
             "family": overlay.family,
             "description": overlay.description,
             "parameters": dict(overlay.design.defines),
+            "shipped_for": _shipped_for(overlay),
         }
         for overlay in designs
     ]
@@ -63,7 +65,7 @@ def _print_text(designs: list[overlays.Overlay], obstacles: dict[str, str | None
     output.print_text()
     output.print_table(
         ["Overlay", "Description"],
-        [[overlay.name, overlay.description] for overlay in designs],
+        [[overlay.name, _describe(overlay)] for overlay in designs],
         text_columns=2,
     )
     output.print_text()
@@ -75,6 +77,16 @@ def _print_text(designs: list[overlays.Overlay], obstacles: dict[str, str | None
         ],
         text_columns=3,
     )
+
+
+def _shipped_for(overlay: overlays.Overlay) -> list[str]:
+    return [board.name for board in boards.all_boards() if bitstreams.shipped(overlay, board)]
+
+
+def _describe(overlay: overlays.Overlay) -> str:
+    if served := " and ".join(_shipped_for(overlay)):
+        return f"{overlay.description}. Its bitstream for the {served} comes with the package"
+    return overlay.description
 
 
 def _explain(backend: str, obstacle: str | None) -> str:

@@ -45,6 +45,8 @@ def rig(request, tmp_path, monkeypatch):
     monkeypatch.setenv("BOARD", board.name)
     monkeypatch.setattr(machine, "ROOT", tmp_path)
     monkeypatch.setattr(bitstreams, "search_folders", lambda b: [tmp_path / "bitstreams" / b.name])
+    if not getattr(request.module, "SEES_SHIPPED", False):
+        monkeypatch.setattr(bitstreams, "shipped", lambda overlay, board: None)
     swallowed = []
     monkeypatch.setattr(sys, "unraisablehook", swallowed.append)
     soc = Soc(board)

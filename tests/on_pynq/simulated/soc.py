@@ -1,17 +1,21 @@
 """A Zynq as PYNQ sees it: clock registers, DRAM, and a fabric that holds one design at a time."""
 
 import ctypes
+import hashlib
 import json
 import os
 import threading
 from pathlib import Path
 
 import pynqkem
-from pynqkem.board import SimulatedBoard
+from pynqkem import native
+from pynqkem.board import CircuitBoard, SimulatedBoard
 from pynqkem.fpga import library
 
 pynqkem.__path__.append(os.environ["BUILT_PACKAGE"])
 SIMULATORS = json.loads(os.environ["SIMULATORS"])
+CIRCUITS = json.loads(os.environ.get("CIRCUITS", "{}"))
+"""What each real bitstream holds, by its SHA-256."""
 DRAM_BYTES = 32 << 20
 BLOCK_BYTES = 0x1_0000
 
@@ -22,6 +26,7 @@ _BOOT_WORDS = {
 }
 _PROCESSOR_REGISTERS = 0xF800_0000
 _SEND_LENGTH = 0x28
+_CIRCUIT = {"xc7_circuit": (ctypes.c_void_p, [])}
 
 
 class Soc:
@@ -31,20 +36,30 @@ class Soc:
         self.board_type, self.words = board, dict(_BOOT_WORDS[board.architecture])
         self.loads, self.misdeeds, self.used = [], [], {}
         self.engine = self.design = self.dram = None
+        self._answers = False
         self._lock = threading.RLock()
 
     def program(self, bit):
         """A stand-in bitstream says in JSON what it holds. DRAM outlasts the design."""
         with self._lock:
-            self.design = json.loads(Path(bit).read_text())
+            contents = Path(bit).read_bytes()
+            decoded = CIRCUITS.get(hashlib.sha256(contents).hexdigest())
+            self.design = decoded or json.loads(contents)
             self.loads.append(self.design["engine"])
-            if self.design["engine"] not in SIMULATORS:
+            self._answers = bool(decoded) or self.design["engine"] in SIMULATORS
+            if not self._answers:
                 return
-            engine = SimulatedBoard(Path(SIMULATORS[self.design["engine"]]))
+            if decoded:
+                simulator = native.load(native.installed("xc7_circuit"), _CIRCUIT).xc7_circuit()
+                engine = CircuitBoard(simulator, Path(decoded["circuit"]))
+            else:
+                engine = SimulatedBoard(Path(SIMULATORS[self.design["engine"]]))
             table, memory = library.Device.from_address(engine.device), library.Buffer()
             assert table.allocate(table.context, memory, DRAM_BYTES) == 0
-            # The second field of hw/sim's region is the DMA's view. The caches are the devices'.
-            dram = ctypes.cast(memory.handle, ctypes.POINTER(ctypes.c_void_p))[1]
+            # The first field of hw/sim's region is a coherent DMA's view, and the second any
+            # other's. The caches are the devices'.
+            views = ctypes.cast(memory.handle, ctypes.POINTER(ctypes.c_void_p))
+            dram = views[0 if decoded else 1]
             for start, size in self.used.items():
                 ctypes.memmove(dram + start, self.dram + start, size)
             self.close()
@@ -62,7 +77,7 @@ class Soc:
         return source / (word >> 8 & 63) / (word >> shift & 63)
 
     def _route(self, address):
-        if self.design and self.design["engine"] in SIMULATORS:
+        if self._answers:
             bases = {"dma": self._table.dma_base, "reset": self._table.reset_base}
             for block, simulated in bases.items():
                 if 0 <= (offset := address - self.design[block]) < BLOCK_BYTES:
