@@ -16,7 +16,7 @@ struct HashRequest {
   ap_uint<8> prefix;
   MessageBytes message_bytes;
   ap_uint<16> digest_words;  // at least 1
-  // Goes on with the last digest, which ended with a whole block. There is no message.
+  // Goes on with the last digest, which was whole blocks of SHAKE128. There is no message.
   Flag resumes = 0;
 };
 

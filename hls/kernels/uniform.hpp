@@ -94,8 +94,8 @@ void uniform_sample(hls::stream<Run>& runs, hls::stream<ap_uint<kUniformLanes * 
   }
 }
 
-// The same for two candidates a step that are as wide as Q, and runs of 2^RunBits pairs. No chunk
-// may overtake a verdict.
+// The same for two candidates a step that are as wide as Q, and runs of 2^RunBits pairs. A verdict
+// comes at the end of its chunk, and no chunk may overtake it.
 template <int Q, int RunBits, int ChunkItems, class Tag>
 void uniform_sample_pairs(hls::stream<ap_uint<2 * Modular<Q>::kBits>>& in,
                           hls::stream<ap_uint<2 * Modular<Q>::kBits>>& out,
@@ -120,7 +120,7 @@ void uniform_sample_pairs(hls::stream<ap_uint<2 * Modular<Q>::kBits>>& in,
     out.write(join(holding && keeps_first ? first : second, holding ? held : first));
     pairs++;
   }
-  if (!dropping && (run_ends || chunk_ends)) verdicts.write(!run_ends);
+  if (chunk_ends) verdicts.write(!dropping && !run_ends);
   if (keeps_first || keeps_second) held = keeps_second ? second : first;
   holding = !dropping && !run_ends && (holding != 0) != (keeps_first != keeps_second);
   dropping = (dropping || run_ends) && !chunk_ends;

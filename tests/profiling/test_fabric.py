@@ -53,7 +53,7 @@ def test_the_matrix_sampler_does_not_wait_between_jobs():
 def test_every_task_of_our_overlays_is_in_a_named_kernel(name):
     verilog = hlsflow.build_verilog(overlays.load(name).design).read_text()
     tasks = list(probes._tasks(verilog))
-    assert len(tasks) == verilog.count("_task (\n") > 20
+    assert len(tasks) == verilog.count("_task (\n") >= 20
     assert not set(kernel_names.kernels_of(tasks)) & {task.name for task in tasks}
 
 

@@ -122,8 +122,9 @@ void deal_digests(hls::stream<Turn>& turns, hls::stream<DigestWord>& squeezed, W
   busy = !item.last;
 }
 
-// Most of a matrix of rank 3 can be ready by the time that the noise has passed the NTT.
-using PairMatrixStream = hls::stream<Group<2>, 8 * kPolynomialPairs - 16>;
+// The matrix is made while the noise passes the NTT. A block RAM's last places are for the steps
+// in flight.
+using PairMatrixStream = hls::stream<Group<2>, kLargestRank * kLargestRank * kPolynomialPairs - 16>;
 
 template <class Tag>
 void shared_sponge(hls::stream<HashRequest>& hashes, Words& to_hash, Words& digest,
