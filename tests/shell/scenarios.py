@@ -100,6 +100,8 @@ async def packets_that_follow_at_once_are_kept_apart(dut):
 async def neither_direction_waits_on_the_other(dut):
     board = await Surroundings(dut, 4).start()
     reads, writes = board.acp.read_if, board.acp.write_if
+    # A memory may take any number of data before their address, and owe any number of answers.
+    writes.w_channel.queue_occupancy_limit = writes.b_channel.queue_occupancy_limit = 1000
     for stuck, other in [
         (writes.aw_channel, SEND),
         (writes.w_channel, SEND),

@@ -57,14 +57,13 @@ module shell_dma (
 
   wire send_is_active, wants_reads, all_asked;
   wire [SEND_BITS-1:0] asked, arrived, sent;
-  reg ask, read, read_is_good, read_ends_burst;
+  reg ask, read, read_ends_burst;
   reg [1:0] read_code;
   reg [63:0] read_data;
 
   always @(posedge clk) begin
     ask <= wants_reads && engine_runs;
     {read, read_ends_burst, read_code, read_data} <= {rvalid, rlast, rresp, rdata};
-    read_is_good <= rvalid && !rresp[1];
   end
 
   shell_channel #(.RECEIVES(0), .QUEUE_BITS(SEND_BITS)) send (
@@ -78,8 +77,9 @@ module shell_dma (
       .answer(read), .answer_ends_burst(read_ends_burst), .answer_code(read_code)
   );
 
+  // An error clears the queue before the beat that it came with can leave.
   shell_queue #(.WIDTH(65), .ADDRESS_BITS(SEND_BITS)) requests (
-      .clk(clk), .clear(!send_is_active), .push(read_is_good),
+      .clk(clk), .clear(!send_is_active), .push(read),
       .in_data({all_asked && arrived + 1'b1 == asked, read_data}), .write_at(arrived),
       .limit(arrived), .read_at(sent), .out_data({in_last, in_data}), .out_valid(in_valid),
       .out_ready(in_ready)
