@@ -73,7 +73,8 @@ static bool has_room(const struct sim_acp_way* way) {
 }
 
 static uint64_t next_response(struct sim_acp_way* way) {
-  return way->error_countdown && --way->error_countdown == 0 ? SLVERR : OKAY;
+  if (way->error_countdown == 0) return OKAY;
+  return --way->error_countdown == 0 ? SLVERR : OKAY;
 }
 
 /* Offers the next answer, unless the last is still on offer. Returns its burst if it did. */

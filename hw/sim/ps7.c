@@ -12,9 +12,9 @@ enum {
 /* VALID, READY and ID each stand for five ports, in the order of the channels. */
 enum channel { AR, AW, W, R, B, CHANNELS };
 // clang-format off
+enum group { VALID = 0, READY = CHANNELS, ID = 2 * CHANNELS };
 enum port {
-  VALID, READY = VALID + CHANNELS, ID = READY + CHANNELS,
-  ARADDR = ID + CHANNELS, AWADDR, ARSIZE, AWSIZE, ARBURST, AWBURST,
+  ARADDR = 3 * CHANNELS, AWADDR, ARSIZE, AWSIZE, ARBURST, AWBURST,
   WDATA, WSTRB, WLAST, RDATA, RRESP, RLAST, BRESP, ARESETN, PORTS
 };
 static const char* const port_names[PORTS] = {
@@ -26,7 +26,7 @@ static const char* const port_names[PORTS] = {
 // clang-format on
 _Static_assert((int)PORTS == (int)SIM_GP0_PORTS, "ps7.h has room for each port");
 
-static uint64_t* pin(const struct sim_ps7* ps7, enum port kind, unsigned channel) {
+static uint64_t* pin(const struct sim_ps7* ps7, enum group kind, unsigned channel) {
   return ps7->gp0[kind + channel];
 }
 
