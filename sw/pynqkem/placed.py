@@ -15,8 +15,6 @@ if TYPE_CHECKING:
 CLOCK_MHZ = 100.0
 """What placement and routing aim for."""
 
-_ROUTED, _FASM = "routed.json", "design.fasm"
-
 
 @dataclass(frozen=True)
 class Placed:
@@ -47,13 +45,12 @@ def place(
     )
 
     def build(folder: Path) -> None:
-        done = flow.implement(cells, folder, clock_mhz=clock_mhz, progress=progress)
-        done.routed_json.rename(folder / _ROUTED)
-        done.fasm.rename(folder / _FASM)
+        flow.implement(cells, folder, clock_mhz=clock_mhz, progress=progress)
 
     key = [cells.read_bytes(), repr(float(clock_mhz)), *_flow_contents()]
     folder = hlsflow.cache.entry("placed", key, build)
-    return Placed(folder / _ROUTED, folder / _FASM, timing.analyse(folder / _ROUTED))
+    routed_json = folder / "routed.json"
+    return Placed(routed_json, folder / "design.fasm", timing.analyse(routed_json))
 
 
 def _flow_contents() -> list[bytes]:

@@ -56,9 +56,11 @@ def port(kind: str, pin: str) -> str:
 def model(cell: Cell, clock_net: str) -> Model | None:
     """None for a cell that has no delays."""
     if cell.kind == "DSP48E1":
-        registers = [(name, str(cell.number(name, 1))) for name in _DSP_REGISTERS]
-        modes = [(name, cell.word(name, default)) for name, default in _DSP_MODES.items()]
-        return _dsp(frozenset(registers + modes))
+        settings = {name: str(cell.number(name, 1)) for name in _DSP_REGISTERS}
+        settings |= {name: cell.word(name, default) for name, default in _DSP_MODES.items()}
+        if settings["USE_DPORT"] == "FALSE":  # The pre-adder's registers are then on no path.
+            settings |= {"ADREG": "0", "DREG": "0"}
+        return _dsp(frozenset(settings.items()))
     if cell.kind in ("RAMB18E1", "RAMB36E1"):
         return _ram(cell, clock_net)
     return _ps7() if cell.kind == "PS7" else None
