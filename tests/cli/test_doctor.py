@@ -72,7 +72,12 @@ def test_a_laptop_with_no_tools_gets_only_notes(cli, laptop, rtl, monkeypatch):
     assert result.exit_code == 0
     assert "apt install verilator" in " ".join(result.stdout.split())
     assert result.stdout.endswith("Nothing needs fixing.\n")
-    assert set(findings(cli, "note")) - {"cuda"} == {"board", "rtl", "Vitis HLS", "Vivado"}
+    assert set(findings(cli, "note")) - {"cuda", "nextpnr"} == {
+        "board",
+        "rtl",
+        "Vitis HLS",
+        "Vivado",
+    }
 
 
 def test_a_laptop_hears_of_its_stale_build(cli, laptop):

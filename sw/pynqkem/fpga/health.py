@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import hlsflow
+import xc7.tools
 
 from .. import overlays
 from ..cuda import library as cuda
@@ -45,6 +46,7 @@ def examine() -> Iterator[Finding]:
     if not on_board:
         obstacle = cuda.obstacle()
         yield _optional("cuda", obstacle, "" if obstacle else cuda.card().name)
+        yield _optional("nextpnr", xc7.tools.obstacle(), "it is there, with its database")
         yield from _vendor_tools()
 
 
@@ -131,4 +133,4 @@ def _vendor_tools() -> Iterator[Finding]:
         try:
             yield Finding(check, "ok", find().version)
         except BackendUnavailable as error:
-            yield Finding(check, "note", f"needed only for a board. {error}")
+            yield Finding(check, "note", f"needed only to build without nextpnr. {error}")
