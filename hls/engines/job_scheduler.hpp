@@ -66,18 +66,21 @@ void schedule_jobs(hls::stream<Order>& orders, hls::stream<Move<Engine>>& moves,
 #pragma HLS reset variable = order
   static hls_thread_local StepNumber next_step = 0;
   static hls_thread_local JobSlot newest = 0, oldest = 0;
-  static hls_thread_local Flag in_pass = 0, run_late = 0, ending = 0;
+  static hls_thread_local Flag has_order = 0, in_pass = 0, run_late = 0;
 
+  if (!has_order) {
+    order = orders.read();
+    has_order = 1;
+    return;
+  }
   if (!in_pass) {
-    if (!ending) order = orders.read();
     const JobSlot in_flight = newest - oldest;
     if (order.is_end && in_flight == 0) {
       moves.write({kFromReceipts, kToOutput | kToTlast, 0, 1});
-      ending = 0;
+      has_order = 0;
       return;
     }
     if (!order.is_end && !Plan::is_hash(order)) commands.write(Engine::command(order));
-    ending = order.is_end;
     run_late = order.is_end || in_flight == Plan::lag(order);
     next_step = Tables<Engine>::first_step(order);
     in_pass = 1;
@@ -85,7 +88,7 @@ void schedule_jobs(hls::stream<Order>& orders, hls::stream<Move<Engine>>& moves,
   }
 
   const ProgramStep step = Tables<Engine>::step(next_step);
-  if (step.late ? run_late == 1 : ending == 0) {
+  if (step.late ? run_late == 1 : order.is_end == 0) {
     const BeatCount beats = Plan::beats(step.length, order);
     const auto note = join(step.late ? oldest : newest, Flag(step.note));
     if (beats != 0) moves.write({step.source, step.sinks, note * int{Engine::kNoteBeats}, beats});
@@ -94,7 +97,8 @@ void schedule_jobs(hls::stream<Order>& orders, hls::stream<Move<Engine>>& moves,
   next_step++;
   if (step.source == kFromReceipts) {
     in_pass = 0;
-    newest += Flag(!ending);
+    has_order = order.is_end;
+    newest += Flag(!order.is_end);
     oldest += run_late;
   }
 }

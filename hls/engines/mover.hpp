@@ -17,7 +17,7 @@ class Mover {
   Word start(hls::stream<Move<Engine>>& moves, Words& input, Words& receipts, Words& digest,
              const Notes& notes) {
 #pragma HLS inline
-    if (move_.beats == 0) move_ = moves.read();
+    if (!busy_) move_ = moves.read();
     Word word = from(kFromInput, input);
     word |= from(kFromReceipts, receipts);
     if (Engine::kHashes) word |= from(kFromDigest, digest);
@@ -40,6 +40,7 @@ class Mover {
     if (goes_to(kToOutput)) out.write(make_beat(word, goes_to(kToTlast)));
     if (Engine::kHashes) to(kToHash, to_hash, word);
     if (Engine::kHashes && goes_to(kToNote)) notes[move_.note.to_uint()] = word;
+    busy_ = move_.beats != 1;
     move_.note++;
     move_.beats--;
   }
@@ -48,6 +49,7 @@ class Mover {
   bool goes_to(unsigned sink) const { return (move_.sinks.to_uint() & sink) != 0; }
 
   Move<Engine> move_ = {0, 0, 0, 0};
+  Flag busy_ = 0;
 };
 
 }  // namespace pqk

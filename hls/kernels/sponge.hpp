@@ -60,62 +60,82 @@ inline Word end_message(const Word& word, const ap_uint<3>& bytes, const ap_uint
   return result;
 }
 
+// A message as words, with its prefix and its suffix.
+class MessageReader {
+ public:
+  bool has_ended() const { return ended_; }
+
+  void start(const HashRequest& request) {
+#pragma HLS inline
+    bytes_past_ = request.message_bytes + ap_int<4>(request.prefixed ? -7 : -8);
+    carried_ = request.prefix;
+    prefixed_ = request.prefixed;
+    ended_ = request.resumes;
+  }
+
+  Word next(Words& message, const ap_uint<8>& suffix) {
+#pragma HLS inline
+    const ap_uint<3> tail = bytes_past_;
+    ended_ = bytes_past_[MessageBytes::width];
+    Word word = 0;
+    if (!ended_ || tail > prefixed_) word = message.read();
+    const ap_uint<8> top = word >> 56;
+    if (prefixed_) word = join(ap_uint<56>(word), carried_);
+    carried_ = top;
+    bytes_past_ -= 8;
+    return ended_ ? end_message(word, tail, suffix) : word;
+  }
+
+ private:
+  // The bytes that are left, with the carried one, less 8: negative at the word with the suffix.
+  ap_int<MessageBytes::width + 1> bytes_past_ = 0;
+  ap_uint<8> carried_ = 0;
+  Flag prefixed_ = 0, ended_ = 0;
+};
+
 // Writes a lane a step. Once the message has ended, blocks of zeros squeeze the rest of the digest.
 template <class Tag>
 void sponge_pad(hls::stream<HashRequest>& requests, hls::stream<Word>& message,
                 hls::stream<PaddedLane>& padded) {
 #pragma HLS pipeline II = 1 style = flp
-  // The bytes that are left, with the carried one, less 8: negative at the word with the suffix.
-  static hls_thread_local ap_int<MessageBytes::width + 1> bytes_past = 0;
+  static hls_thread_local MessageReader reader;
+#pragma HLS reset variable = reader
   static hls_thread_local ap_uint<16> digest_left = 0;
   static hls_thread_local ap_uint<2> function = 0;
-  static hls_thread_local ap_uint<8> carried = 0;
   static hls_thread_local LaneCount lane = 0;
-  static hls_thread_local Flag busy = 0, prefixed = 0, fresh = 0, in_rate = 0;
-  static hls_thread_local Flag ended = 0, closed = 0, last_block = 0;
+  static hls_thread_local Flag busy = 0, fresh = 0, in_rate = 0, closed = 0, last_block = 0;
 
   if (!busy) {
     const HashRequest request = requests.read();
+    reader.start(request);
     function = request.function;
-    prefixed = request.prefixed;
-    carried = request.prefix;
-    bytes_past = request.message_bytes + ap_int<4>(request.prefixed ? -7 : -8);
     digest_left = request.digest_words;
     busy = in_rate = 1;
     fresh = !request.resumes;
-    ended = closed = request.resumes;
+    closed = request.resumes;
     return;
   }
 
-  const LaneCount rate = rate_of(function);
+  const int suffix = function >= PQK_SHA3_256 ? kSha3Suffix : kShakeSuffix;
   Word word = 0;
-  if (in_rate && !ended) {
-    const ap_uint<3> tail = bytes_past;
-    ended = bytes_past[MessageBytes::width];
-    if (!ended || tail > prefixed) word = message.read();
-    const ap_uint<8> top = word >> 56;
-    if (prefixed) word = join(ap_uint<56>(word), carried);
-    carried = top;
-    if (ended)
-      word = end_message(word, tail, function >= PQK_SHA3_256 ? kSha3Suffix : kShakeSuffix);
-    bytes_past -= 8;
-  }
+  if (in_rate && !reader.has_ended()) word = reader.next(message, suffix);
+  const bool ended = reader.has_ended(), ends_digest = ended && last_block;
   const bool ends_rate = lane == rate_of(function, -1), ends_block = lane == kShake128Rate - 1;
   if (ends_rate && ended && !closed) {
     word |= Word(kLastPadBit);
     closed = 1;
   }
 
-  const LaneCount words = last_block ? LaneCount(digest_left) : rate;
-  padded.write({word, fresh, ends_block, ended ? words : LaneCount(0), ended && last_block});
-  if (ends_block) {
-    busy = !(ended && last_block);
-    fresh = 0;
-  }
-  last_block = digest_left <= rate;
-  if (ends_block && ended) digest_left -= rate;
+  const LaneCount rate = rate_of(function), words = last_block ? LaneCount(digest_left) : rate;
+  padded.write({word, fresh, ends_block, ended ? words : LaneCount(0), ends_digest});
+  last_block = digest_left <= rate;  // a step late, which is soon enough
   in_rate = ends_block || (in_rate && !ends_rate);
-  lane = ends_block ? 0 : lane.to_int() + 1;
+  lane++;
+  if (!ends_block) return;
+  if (ended) digest_left -= rate;
+  busy = !ends_digest;
+  fresh = 0;
+  lane = 0;
 }
 
 // Shifts in the next block while it permutes. It waits for a lane only when it has nothing else to

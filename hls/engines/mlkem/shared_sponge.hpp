@@ -20,47 +20,31 @@ class SpongeTurns {
             Words& noise_seed, Words& matrix_seed, hls::stream<Flag>& verdicts,
             hls::stream<HashRequest>& requests, Words& message, hls::stream<Turn>& turns) {
 #pragma HLS inline
-#pragma HLS array_partition variable = seed_ complete
     HashRequest request = own_request();
-    Word word = seed_[0];
-    const bool asks = phase_ == kAsk, sends_domain = phase_ == kDomain;
-    bool passes_on = false, sends = sends_domain;
+    Turn turn = in_matrix_ ? kMatrix : kNoise;
+    bool asks = phase_ == kAsk;
+    const bool sends = phase_ == kPassOn || phase_ == kSeed || phase_ == kDomain;
+    Word word = 0;
     switch (phase_.to_uint()) {
       case kNextHash:
         request = hashes.read();
-        passes_on = request.digest_words != 0;
-        bytes_left_ = request.message_bytes;
-        phase_ = !passes_on ? kNextJob : (bytes_left_ != 0 ? kPassOn : kNextHash);
+        turn = kProgram;
+        asks = take_hash(request);
         break;
       case kPassOn:
-        word = to_hash.read();
-        sends = true;
-        if (bytes_left_ >> 4 == 0 && ap_uint<4>(bytes_left_) <= 8) phase_ = kNextHash;
-        bytes_left_ -= 8;
+        word = pass_on(to_hash);
         break;
       case kNextJob:
-        command_ = commands.read();
-        nonce_ = 0;
-        entry_ = MatrixEntry();
-        in_matrix_ = has_seed_ = 0;
-        phase_ = kAsk;
+        start_job(commands.read());
         break;
       case kAsk:
         phase_ = resumes_ ? kVerdict : kSeed;
         break;
       case kSeed:
-        if (!has_seed_) word = in_matrix_ ? matrix_seed.read() : noise_seed.read();
-        shift_in(seed_, word);
-        sends = true;
-        if (seed_word_ == kSeedWords - 1) phase_ = kDomain;
-        seed_word_++;
+        word = next_seed_word(noise_seed, matrix_seed);
         break;
       case kDomain:
-        word = in_matrix_ ? entry_.domain(command_) : ap_uint<16>(nonce_);
-        has_seed_ = in_matrix_ || nonce_ != command_.last_nonce();
-        phase_ = in_matrix_ ? kVerdict : kAsk;
-        in_matrix_ |= Flag(!has_seed_);
-        nonce_++;
+        word = next_domain();
         break;
       case kVerdict:
         resumes_ = verdicts.read();
@@ -70,9 +54,9 @@ class SpongeTurns {
       default:
         phase_ = entry_.is_past_end(command_) ? kNextHash : kAsk;
     }
-    if (asks || passes_on) {
+    if (asks) {
       requests.write(request);
-      turns.write(passes_on ? kProgram : (in_matrix_ ? kMatrix : kNoise));
+      turns.write(turn);
     }
     if (sends) message.write(word);
   }
@@ -80,10 +64,61 @@ class SpongeTurns {
  private:
   enum Phase { kNextHash, kPassOn, kNextJob, kAsk, kSeed, kDomain, kVerdict, kNextEntry };
 
+  // Returns whether it is a hash to pass on.
+  bool take_hash(const HashRequest& request) {
+#pragma HLS inline
+    const bool is_hash = request.digest_words != 0;
+    bytes_left_ = request.message_bytes;
+    if (bytes_left_ != 0) phase_ = kPassOn;
+    if (!is_hash) phase_ = kNextJob;
+    return is_hash;
+  }
+
+  Word pass_on(Words& to_hash) {
+#pragma HLS inline
+    // At most 8 bytes, tested with no long carry chain.
+    if ((bytes_left_ >> 4) == 0 && ap_uint<4>(bytes_left_) <= 8) phase_ = kNextHash;
+    bytes_left_ -= 8;
+    return to_hash.read();
+  }
+
+  void start_job(const Command& command) {
+#pragma HLS inline
+    command_ = command;
+    nonce_ = 0;
+    entry_ = MatrixEntry();
+    in_matrix_ = has_seed_ = 0;
+    phase_ = kAsk;
+  }
+
+  // A chunk of SHAKE128(rho || j || i), or the 8 eta words of SHAKE256(seed || nonce).
   HashRequest own_request() const {
 #pragma HLS inline
     if (in_matrix_) return {PQK_SHAKE128, 0, 0, 34, kChunkBlocks * kShake128Rate, resumes_};
     return {PQK_SHAKE256, 0, 0, 33, command_.has_eta_3(nonce_) ? 24 : 16, 0};
+  }
+
+  Word next_seed_word(Words& noise_seed, Words& matrix_seed) {
+#pragma HLS inline
+#pragma HLS array_partition variable = seed_ complete
+    Word word = seed_[0];
+    if (!has_seed_) word = in_matrix_ ? matrix_seed.read() : noise_seed.read();
+    shift_in(seed_, word);
+    if (seed_word_ == kSeedWords - 1) phase_ = kDomain;
+    seed_word_++;
+    return word;
+  }
+
+  // The bytes after the seed. The matrix follows the last nonce.
+  ap_uint<16> next_domain() {
+#pragma HLS inline
+    const ap_uint<16> domain = in_matrix_ ? entry_.domain(command_) : ap_uint<16>(nonce_);
+    const bool ends_noise = !in_matrix_ && nonce_ == command_.last_nonce();
+    phase_ = in_matrix_ ? kVerdict : kAsk;
+    has_seed_ = !ends_noise;
+    if (ends_noise) in_matrix_ = 1;
+    nonce_++;
+    return domain;
   }
 
   ap_uint<3> phase_ = kNextHash;
