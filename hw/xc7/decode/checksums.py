@@ -53,5 +53,5 @@ def _apply(columns: Words, vectors: Words) -> Words:
 
 def _parity(words: Words) -> Words:
     for distance in (16, 8, 4, 2, 1):
-        words = words ^ (words >> distance)
+        words = words ^ (words >> np.uint32(distance))
     return words & np.uint32(1)

@@ -57,10 +57,11 @@ class _Writer:
             struct.pack("<32sII", name.encode(), word, self._groups.get(name, _NO_GROUP))
             for name, word in words.items()
         ]
-        sizes = (flop_groups, logic_groups, len(self._initial), self._slots // 8)
+        sizes = [flop_groups, logic_groups, len(self._initial), self._slots // 8]
+        sizes += [len(rams), len(ports), len(lut_writes), len(readers)]
         return b"".join(
             [
-                struct.pack("<8s8I", _MAGIC, *sizes, *map(len, (rams, ports, lut_writes, readers))),
+                struct.pack("<8s8I", _MAGIC, *sizes),
                 np.array(self._initial + self._tables, "<u8").tobytes(),
                 *rams,
                 *ports,

@@ -18,7 +18,7 @@ class Clock:
     def obstacle(self, wire: Wire) -> str | None:
         """Why the clock does not arrive at the wire, or None if it does."""
         passed: list[Wire] = []
-        buffers = set()
+        buffers: set[Site] = set()
         while True:
             for index, step in enumerate(self._wiring.path(wire)):
                 if step in self._arrives:

@@ -61,7 +61,8 @@ class Dsp(Cell):
 
     def _operand(self, name: str, width: int) -> tuple[Bus, Bus]:
         """What follows the first and the second of an input's two registers."""
-        bus = self.pins(f"{name}CIN" if f"{name}_INPUT[0]" in self.features else name, width)
+        cascaded = f"{name}_INPUT[0]" in self.features
+        bus: Bus = self.pins(f"{name}CIN" if cascaded else name, width)
         depths = [depth for depth in range(3) if f"{name}REG_{depth}" in self.features]
         if len(depths) != 1:
             raise self.unmodelled(f"{name}REG without exactly one value")

@@ -48,7 +48,7 @@ def match(frames: Words, device: Device) -> tuple[Features, Words]:
         words = np.stack([_view(frames, tile.windows[bus]) for tile in tiles]).astype("<u4")
         unpacked = np.unpackbits(words.view(np.uint8), axis=2, bitorder="little")
         bits = unpacked.transpose(1, 2, 0).astype(bool, order="C")  # by frame, bit and tile
-        somewhere = set(zip(*(axis.tolist() for axis in bits.any(axis=2).nonzero()), strict=True))
+        somewhere = {(frame, bit) for frame, bit in np.argwhere(bits.any(axis=2)).tolist()}
         known = np.zeros_like(bits)
         for name, (ones, zeros) in tile_type.patterns(bus).items():
             if ones and somewhere.issuperset(ones):

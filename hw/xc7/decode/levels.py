@@ -1,4 +1,4 @@
-"""Finds the nets that the processor can see the effect of, and an order in which to evaluate them."""
+"""The nets whose effect the processor can see, and an order in which to evaluate them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -33,8 +33,8 @@ class Levels:
         elif net in self._open:
             self._plain[net] = self._finish(net, self.plain(self._open.pop(net)))
         else:
-            inputs = [net.make()] if isinstance(net, Later) else ()
-            self._open[net] = inputs = net.inputs if isinstance(net, Gate) else inputs
+            inputs = net.inputs if isinstance(net, Gate) else ()
+            self._open[net] = inputs = [net.make()] if isinstance(net, Later) else inputs
             if any(source in self._open for source in inputs):
                 place = [other.place for other in self._open if isinstance(other, Later)][-1]
                 raise BitstreamError(f"{place}: its logic is in a loop with no flip-flop")

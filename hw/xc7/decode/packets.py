@@ -25,7 +25,7 @@ _CRC, _FAR, _FDRI, _CMD, _CTL0, _MASK, _COR0, _IDCODE, _COR1 = 0, 1, 2, 4, 5, 6,
 _WBSTAR, _TIMER, _RBCRC_SW, _CTL1 = 16, 17, 19, 24
 _NULL, _WCFG, _DGHIGH, _START, _RCRC, _SWITCH, _GRESTORE, _DESYNC = 0, 1, 3, 5, 7, 9, 10, 13
 
-# The values that Vivado writes by default. Others change how the chip starts, which is not modelled.
+# What Vivado writes by default. Other values change how the chip starts, which is not modelled.
 _KNOWN_VALUES = {
     _FAR: {0, 0x03BE0000},
     _CMD: {_NULL, _WCFG, _DGHIGH, _START, _RCRC, _SWITCH, _GRESTORE, _DESYNC},

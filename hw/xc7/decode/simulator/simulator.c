@@ -168,7 +168,6 @@ static void* open_circuit(const char* path) {
   for (uint32_t group = 0; group < circuit->header.groups; group++) {
     drive(circuit, group, circuit->initial[group]);
   }
-  settle(circuit);
   return circuit;
 }
 
