@@ -192,7 +192,7 @@ class Search {
     states_[node].rank = kClosed;
   }
 
-  // Each switch box has a source of each constant, and so have some cells.
+  // Each switch box has a source of each constant.
   void seed_constant(const Tree& tree, int constant) {
     const char* name = constant == 0 ? "GND" : "VCC";
     const auto offer = [&](int node) { push({{node, -1, -1, -1, {0, 0}}, 0}, 0); };
@@ -202,9 +202,6 @@ class Search {
       if (branch.tile >= 0 && (entrances_[branch.tile] == stamp_ || approach_at(branch.node) != nullptr)) {
         push({{branch.node, index, -1, -1, {0, 0}}, 0}, 0);
       }
-    }
-    for (const Approach& approach : approaches_) {
-      if (graph_.node_name(approach.node).find(std::string("/DSP_") + name) != std::string::npos) offer(approach.node);
     }
     for (int dy = -1; dy <= 1 && target_.x >= 0; ++dy) {
       const int tile = graph_.switch_box({target_.x, target_.y + dy});
