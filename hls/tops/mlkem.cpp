@@ -14,5 +14,5 @@ void mlkem(hls::stream<pqk::Beat>& requests, hls::stream<pqk::Beat>& responses) 
 #pragma HLS interface mode = ap_ctrl_none port = return
 #pragma HLS dataflow
   using Config = pqk::mlkem::Config<MLKEM_KECCAK_CORES, MLKEM_BUTTERFLIES>;
-  pqk::mlkem::engine<Config>(requests, responses);
+  pqk::mlkem::engine<pqk::mlkem::Tag, Config>(requests, responses);
 }

@@ -83,6 +83,19 @@ def test_a_design_point_of_mlkem_that_does_not_exist_is_refused(tmp_path):
         hlsflow.build_csim(point.design)
 
 
+def test_a_top_level_may_give_mlkem_s_engine_only_a_tag(tmp_path):
+    (tmp_path / "mine.cpp").write_text(
+        '#include "engines/mlkem/engine.hpp"\n'
+        "void mine(hls::stream<pqk::Beat>& in, hls::stream<pqk::Beat>& out) {\n"
+        "  pqk::mlkem::engine<pqk::mlkem::Tag>(in, out);\n}\n"
+    )
+    simulator = hlsflow.build_csim(hlsflow.Design(tmp_path / "mine.cpp", "mine", (overlays.HLS,)))
+    requests = Requests(Engine.mlkem(), np.random.default_rng(0))
+    assert (
+        runner.check(simulator, list(requests.cases([requests.alone(Kind.ENCAPS, 1)])), 0, 0) == []
+    )
+
+
 @pytest.mark.full
 def test_frodo_with_every_size_in_long_transfers(simulated_backend):
     simulator = runner.BACKENDS[simulated_backend](overlays.load("frodo").design)

@@ -7,6 +7,7 @@
 namespace pqk {
 namespace mlkem {
 
+struct Tag;
 using Ring = MlKemRing;
 constexpr int kQ = Ring::kModulus;
 using Field = Modular<kQ>;
