@@ -66,9 +66,13 @@ def estimated(value: float) -> Figure:
 def report(design: hlsflow.Design, placed: Placed) -> PlacedReport:
     origins = hlsflow.origins(design)
     cells = {cell.name: cell for cell in routed.read(placed.routed_json).cells}
+    readers = {net: cell for cell in cells.values() for net in cell.inputs.values()}
     by_task = defaultdict(list)
     for cell in cells.values():
-        by_task[_source(origins, cell).task].append(cell)
+        # A LUT that nextpnr made for a constant has no name of ours, so it counts with its reader.
+        is_constant = cell.name.startswith((routed.GROUND, routed.POWER))
+        owner = readers.get(next(iter(cell.outputs.values()), ""), cell) if is_constant else cell
+        by_task[_source(origins, owner).task].append(cell)
     tasks = {task: _area(members) for task, members in sorted(by_task.items())}
 
     paths: dict[tuple[hlsflow.Source, hlsflow.Source], WorstPath] = {}

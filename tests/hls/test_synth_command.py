@@ -143,3 +143,13 @@ def test_without_yosys_it_says_what_to_install(cli, tiny, monkeypatch):
     result = cli("synth", tiny)
     assert result.exit_code == 3
     assert "install the extra" in result.stderr
+
+
+def test_a_kernel_is_taken_by_its_name_and_has_no_report(cli):
+    shown = json.loads(cli("synth", "CBD", "--json").stdout)
+    assert shown["kernel"] == "cbd"
+    assert shown["logic_cells"]["value"] > 0
+    result = cli("synth", "cbd", "--write")
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "cbd is a kernel" in result.stderr
+    assert "did you mean ntt-mlkem" in cli("synth", "ntt-mlkm").stderr

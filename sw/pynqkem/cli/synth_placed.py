@@ -78,7 +78,7 @@ def _print_path(number: int, path: WorstPath) -> None:
 
 
 def _counted(name: str, count: int) -> str:
-    return name if count == 1 else f"{name} ({count})"
+    return name if count == 1 else f"{count} x {name}"
 
 
 def _name(point: hlsflow.Source) -> str:
