@@ -25,7 +25,7 @@ void plan_matrices(hls::stream<Job>& jobs, hls::stream<MatrixChoice>& choices,
   static hls_thread_local ap_uint<2> step = 0;
 
   if (step == 0) job = jobs.read();
-  const bool generates = !job.is(PQK_KIND_MATMUL), multiplies = !job.is(PQK_KIND_MATRIX);
+  const bool generates = job.generates(), multiplies = job.multiplies();
   const bool left = job.has(PQK_PRODUCT_LEFT);
   if (step == 0 && generates) {
     choices.write({job.n(), job.order.params >> 2});
