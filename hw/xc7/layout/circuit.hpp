@@ -75,7 +75,8 @@ class Circuit {
       for (const Arc& arc : pin.arcs) {
         Pin& next = pins_[arc.to];
         next.latest = std::max(next.latest, pin.latest + arc.delay.slow + next.wire.slow);
-        next.earliest = std::min(next.earliest, pin.earliest + arc.delay.fast + next.wire.fast - next.skew);
+        next.earliest =
+            std::min(next.earliest, pin.earliest + arc.delay.fast + next.wire.fast - next.skew);
       }
     }
     std::for_each(order_.rbegin(), order_.rend(), [&](int index) {

@@ -10,11 +10,6 @@
 #include "lookahead.hpp"
 #include "sites.hpp"
 
-inline float tune(const char* name, float fallback) {
-  const char* set = std::getenv(name);
-  return set ? std::atof(set) : fallback;
-}
-
 // Where a pin is: in a row of a block, or at a fixed point if the block is -1.
 struct PinPlace {
   int block, row;
@@ -47,10 +42,7 @@ class Cost {
     }
   }
 
-  float wire_length() const { return wire_length_; }
-  int period() const { return period_; }
   int nets() const { return count(nets_); }
-  float peak = 0;
 
   // Where something is that shares a net with the block; `choice` is random.
   Point neighbour(int block, uint32_t choice) const {
@@ -111,9 +103,13 @@ class Cost {
 
  private:
   static constexpr float kAcross = 1.3F;  // wires across are scarcer than wires up
-  const float kDetour = tune("DETOUR", 1.15F), kPinDelay = tune("PIN", 250);
-  const float kMostPins = tune("MOST", 52), kFewestPins = tune("FEW", 14), kCrowding = tune("CROWD", 0.1F);
-  const float kTimingShare = tune("SHARE", 0.5F), kSharpest = tune("SHARP", 14), kMemory = tune("MEM", 0.8F);
+  // A routed connection takes about kDetour times its least delay, and kPinDelay ps at its ends.
+  static constexpr float kDetour = 1.15F, kPinDelay = 250;
+  // The bounds of a tile's capacity in pins, and the price of the squared excess.
+  static constexpr float kMostPins = 52, kFewestPins = 14, kCrowding = 0.1F;
+  static constexpr float kTimingShare = 0.5F;  // what delay weighs in all, beside wire length
+  static constexpr float kSharpest = 14;       // the final power to which criticality is raised
+  static constexpr float kMemory = 0.8F;  // the share of a connection's weight that a refresh keeps
 
   struct Box {
     int left, right, bottom, top;
@@ -154,14 +150,16 @@ class Cost {
     for (const int sink : net.sinks) {
       points.insert(point_of_[sink]);
       leaves_block |= pins[sink].block != pins[net.source].block;
-      if (!pins[sink].direct) connections_.push_back({sink, pins[net.source].block, pins[sink].block, 0});
+      if (!pins[sink].direct)
+        connections_.push_back({sink, pins[net.source].block, pins[sink].block, 0});
     }
     if (!leaves_block) return;
     for (const int point : points) {
       if (point < count(nets_of_)) nets_of_[point].push_back(nets());
     }
     // A tree through n scattered points is longer than their box's half perimeter by about this.
-    const float weight = std::max(1.0F, 0.41F * std::sqrt(static_cast<float>(points.size())) + 0.2F);
+    const float weight =
+        std::max(1.0F, 0.41F * std::sqrt(static_cast<float>(points.size())) + 0.2F);
     nets_.push_back({{points.begin(), points.end()}, weight, {}, 0, 0});
   }
 
@@ -202,8 +200,9 @@ class Cost {
           touched_.push_back({index, net.box, false});
         }
         Touched& touched = touched_[net.slot];
-        touched.shrinks |= (now.x > was.x && was.x == net.box.left) || (now.x < was.x && was.x == net.box.right) ||
-                           (now.y > was.y && was.y == net.box.bottom) || (now.y < was.y && was.y == net.box.top);
+        touched.shrinks |=
+            (now.x > was.x && was.x == net.box.left) || (now.x < was.x && was.x == net.box.right) ||
+            (now.y > was.y && was.y == net.box.bottom) || (now.y < was.y && was.y == net.box.top);
         touched.box.cover(now);
       }
     }
@@ -224,21 +223,24 @@ class Cost {
 
   void weigh_connections(float focus) {
     for (const Connection& connection : connections_) {
-      const float estimate = delay(point_of_[circuit_.source(connection.sink)], point_of_[connection.sink]);
+      const float estimate =
+          delay(point_of_[circuit_.source(connection.sink)], point_of_[connection.sink]);
       circuit_.set_delay(connection.sink, {0, static_cast<int>(estimate)});
     }
-    period_ = circuit_.analyse();
+    circuit_.analyse();
     float weighted = 1;
     for (Connection& connection : connections_) {
       const float now = std::pow(circuit_.criticality(connection.sink), 1 + focus * kSharpest);
       connection.weight = kMemory * connection.weight + (1 - kMemory) * now;
-      weighted += connection.weight * (static_cast<float>(circuit_.delay(connection.sink).slow) - delays_[0]);
+      weighted += connection.weight *
+                  (static_cast<float>(circuit_.delay(connection.sink).slow) - delays_[0]);
     }
     const float scale = kTimingShare * wire_length_ / std::max(weighted, 1.0F);
     constexpr float kNegligible = 0.0005F;
     for (std::vector<Link>& links : links_) links.clear();
     for (const Connection& connection : connections_) {
-      const Link link{point_of_[circuit_.source(connection.sink)], point_of_[connection.sink], connection.weight * scale};
+      const Link link{point_of_[circuit_.source(connection.sink)], point_of_[connection.sink],
+                      connection.weight * scale};
       if (link.weight < kNegligible || connection.from_block == connection.to_block) continue;
       if (connection.from_block >= 0) links_[connection.from_block].push_back(link);
       if (connection.to_block >= 0) links_[connection.to_block].push_back(link);
@@ -251,22 +253,23 @@ class Cost {
     constexpr int kRows = kChipHeight + 1, kBlur = 2;
     std::vector<float> demand(static_cast<size_t>(kChipWidth + 1) * kRows);
     for (const Net& net : nets_) {
-      const int left = std::max(net.box.left - kBlur, 0), right = std::min(net.box.right + kBlur + 1, +kChipWidth);
-      const int bottom = std::max(net.box.bottom - kBlur, 0), top = std::min(net.box.top + kBlur + 1, +kChipHeight);
-      const float share = net.weight * net.box.length() / static_cast<float>((right - left) * (top - bottom));
+      const int left = std::max(net.box.left - kBlur, 0),
+                right = std::min(net.box.right + kBlur + 1, +kChipWidth);
+      const int bottom = std::max(net.box.bottom - kBlur, 0),
+                top = std::min(net.box.top + kBlur + 1, +kChipHeight);
+      const float share =
+          net.weight * net.box.length() / static_cast<float>((right - left) * (top - bottom));
       demand[left * kRows + bottom] += share;
       demand[right * kRows + bottom] -= share;
       demand[left * kRows + top] -= share;
       demand[right * kRows + top] += share;
     }
     std::vector<float> sums(kChipHeight);
-    peak = 0;
     for (int x = 0; x < kChipWidth; ++x) {
       float column = 0;
       for (int y = 0; y < kChipHeight; ++y) {
         column += demand[x * kRows + y];
         sums[y] += column;
-        peak = std::max(peak, sums[y]);
         float& capacity = tiles_[x * kChipHeight + y].capacity;
         capacity *= std::sqrt(wire_limit_ / std::max(sums[y], 1.0F));
         capacity = std::max(+kFewestPins, std::min(capacity, +kMostPins));
@@ -277,7 +280,7 @@ class Cost {
   Circuit& circuit_;
   const Sites& sites_;
   float wire_limit_, wire_length_ = 0;
-  int period_ = 0, stamp_ = 0;
+  int stamp_ = 0;
   std::vector<float> delays_;
   std::vector<Point> points_;
   std::vector<int> first_point_, point_of_;

@@ -160,7 +160,8 @@ class Graph {
   }
 
   int16_t track(const std::string& wire) {
-    static const std::regex general(R"([NSEW][NSEWLR]\dBEG.*|L[HV].*|(BYP|FAN)_(ALT|BOUNCE)\d|GFAN\d)");
+    static const std::regex general(
+        R"([NSEW][NSEWLR]\dBEG.*|L[HV].*|(BYP|FAN)_(ALT|BOUNCE)\d|GFAN\d)");
     static const std::regex side("_L");
     if (!std::regex_match(wire, general)) return -1;
     const auto next = static_cast<int16_t>(track_names_.size());
@@ -192,7 +193,8 @@ class Graph {
       const chipdb::Pip& pip = record.pips[index];
       if (!usable(pip, type)) continue;
       Switch edge{index, static_cast<uint16_t>(pip.to), 0, 0, 0, type.tracks[pip.to]};
-      const auto listed = site_delays.find(in_slice(type.names[pip.from]) + '>' + in_slice(type.names[pip.to]));
+      const auto listed =
+          site_delays.find(in_slice(type.names[pip.from]) + '>' + in_slice(type.names[pip.to]));
       if (listed != site_delays.end()) {
         edge.fast = listed->second.fast;
         edge.slow = listed->second.slow;

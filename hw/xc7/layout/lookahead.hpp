@@ -28,7 +28,8 @@ class Lookahead {
   }
 
   Row row(Point from, Point to) const {
-    const bool crosses_gap = std::max(from.y, to.y) >= kGapBottom && std::min(from.x, to.x) < kGapLeft &&
+    const bool crosses_gap = std::max(from.y, to.y) >= kGapBottom &&
+                             std::min(from.x, to.x) < kGapLeft &&
                              std::max(from.x, to.x) >= kGapLeft + kGapWidth;
     const int gap = from.x > to.x ? kGapWidth : -kGapWidth;
     return row(from.x - to.x - (crosses_gap ? gap : 0), from.y - to.y);
@@ -76,7 +77,8 @@ class Lookahead {
       queue.pop();
       if (delay > remaining[node]) continue;
       graph.each_wire(node, [&](int tile, int wire) {
-        if (!graph.type(tile).is_switch_box || !within_reach(with_gap_closed(graph.place(tile)))) return;
+        if (!graph.type(tile).is_switch_box || !within_reach(with_gap_closed(graph.place(tile))))
+          return;
         for (const Graph::Switch& edge : graph.type(tile).uphill[wire]) {
           reach(graph.node(tile, edge.wire), delay + graph.delay(edge, node).slow);
         }

@@ -1,6 +1,6 @@
-// Places or routes a design that placing.py or routing.py has described. It writes progress, and last its
-// verdict, to standard output, and its result to a file.
-// Usage: layout place|route CHIPDB PROBLEM RESULT
+// Places or routes a design that placing.py or routing.py has described. It writes progress, and
+// last its verdict, to standard output, and its result to a file. Usage: layout place|route CHIPDB
+// PROBLEM RESULT
 
 #include <fstream>
 #include <iostream>
@@ -40,17 +40,18 @@ void place(const Graph& graph, Circuit& circuit, std::istream& in, std::ostream&
     if (pin.block >= 0) {
       in >> pin.row >> pin.direct;
     } else if (pin.block == -1) {
-      pin.fixed = switch_box_of(graph, graph.find(read<std::string>(in)), circuit.source(index) >= 0);
+      pin.fixed =
+          switch_box_of(graph, graph.find(read<std::string>(in)), circuit.source(index) >= 0);
     }
   }
-  Cost cost(circuit, sites, Lookahead(graph), pins, tune("LIMIT", wire_limit));
+  Cost cost(circuit, sites, Lookahead(graph), pins, wire_limit);
   Placer placer(sites, cost, seed);
   const int homeless = placer.start();
   if (homeless >= 0) {
     std::cout << "full " << homeless << '\n';
     return;
   }
-  placer.anneal(tune("EFFORT", effort));
+  placer.anneal(effort);
   for (const Block& block : sites.blocks()) {
     out << block.at.column << ' ' << block.at.row << ' ' << block.at.lane << '\n';
   }

@@ -27,15 +27,19 @@ class Placer {
     std::iota(order.begin(), order.end(), 0);
     const auto awkwardness = [&](int index) {
       const Block& block = blocks[index];
-      return std::make_tuple(block.needs_memory, count(block.rows), block.lanes, block.rows[0].control, block.rows[0].slots);
+      return std::make_tuple(block.needs_memory, count(block.rows), block.lanes,
+                             block.rows[0].control, block.rows[0].slots);
     };
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return awkwardness(a) > awkwardness(b); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int a, int b) { return awkwardness(a) > awkwardness(b); });
     std::vector<std::vector<Spot>> spots(columns_.size());
     for (size_t kind = 0; kind < columns_.size(); ++kind) spots[kind] = nearest_first(kind);
     size_t next = 0;
     for (int i = 0; i < count(order); ++i) {
       const Block& block = blocks[order[i]];
-      if (i == 0 || block.kind != blocks[order[i - 1]].kind || awkwardness(order[i]) != awkwardness(order[i - 1])) next = 0;
+      if (i == 0 || block.kind != blocks[order[i - 1]].kind ||
+          awkwardness(order[i]) != awkwardness(order[i - 1]))
+        next = 0;
       if (!put_from(order[i], spots.at(block.kind), next)) return order[i];
     }
     return -1;
@@ -45,8 +49,8 @@ class Placer {
     const int blocks = count(sites_.blocks());
     if (blocks == 0) return;
     const int moves = static_cast<int>(effort * std::pow(blocks, 4.0 / 3)) + 1;
-    const float kHottest = tune("HOT", 30), kColdest = tune("COLD", 0.15F);
-    const int kSteps = tune("STEPS", 200);
+    constexpr float kHottest = 30, kColdest = 0.15F;
+    constexpr int kSteps = 200;
     for (int step = 0; step <= kSteps; ++step) {
       const float done = static_cast<float>(step) / kSteps;
       const float temperature = step == kSteps ? 0 : kHottest * std::pow(kColdest / kHottest, done);
@@ -55,7 +59,9 @@ class Placer {
       for (int i = 0; i < moves; ++i) {
         const int block = below(blocks);
         const bool drawn = below(100) < kDrawn;
-        if (!plan(block, drawn ? among_neighbours(block) : around(place(block), range_)) || !sites_.make(move_)) continue;
+        if (!plan(block, drawn ? among_neighbours(block) : around(place(block), range_)) ||
+            !sites_.make(move_))
+          continue;
         const bool better = settle(temperature);
         tried += drawn ? 0 : 1;
         kept += !drawn && better ? 1 : 0;
@@ -63,13 +69,13 @@ class Placer {
       // The range shrinks so that a steady share of the moves is kept.
       const float share = static_cast<float>(kept) / static_cast<float>(std::max(tried, 1));
       range_ = std::max(2.0F, std::min(range_ * (1 - kKept + share), 60.0F));
-      if (step % 10 == 0) std::cout << "progress " << 100 * step / kSteps << ' ' << cost_.period() << " T " << temperature << " wl " << cost_.wire_length() << " range " << range_ << " kept " << share << " tried " << tried * 1.0 / moves << " peak " << cost_.peak << std::endl;
+      if (step % 10 == 0) std::cout << "progress " << 100 * step / kSteps << '\n' << std::flush;
     }
   }
 
  private:
-  const int kDrawn = tune("DRAWN", 20);
-  const float kKept = tune("KEPT", 0.25F);
+  static constexpr int kDrawn = 20;  // the percentage of moves that go among a block's neighbours
+  static constexpr float kKept = 0.25F;
 
   // SplitMix64: the standard library's distributions differ from one compiler to the next.
   uint32_t random() {
@@ -99,13 +105,15 @@ class Placer {
     const Point middle{34, 90};  // of the logic beside the processor
     std::vector<Spot> spots;
     for (const int column : columns_[kind]) {
-      for (int row = 0; row < count(sites_.columns()[column].sites); ++row) spots.push_back({column, row, 0});
+      for (int row = 0; row < count(sites_.columns()[column].sites); ++row)
+        spots.push_back({column, row, 0});
     }
     const auto distance = [&](Spot spot) {
       const Point at = sites_.site(spot.column, spot.row).place;
       return std::abs(at.x - middle.x) + std::abs(at.y - middle.y);
     };
-    std::stable_sort(spots.begin(), spots.end(), [&](Spot a, Spot b) { return distance(a) < distance(b); });
+    std::stable_sort(spots.begin(), spots.end(),
+                     [&](Spot a, Spot b) { return distance(a) < distance(b); });
     return spots;
   }
 
@@ -123,9 +131,11 @@ class Placer {
   // One of the two columns of this kind that are nearest to x.
   int column_near(int kind, int x) {
     const std::vector<int>& columns = columns_[kind];
-    const auto at = std::lower_bound(columns.begin(), columns.end(), x, [&](int column, int wanted) {
-      return sites_.columns()[column].x < wanted;
-    }) - columns.begin();
+    const auto at = std::lower_bound(columns.begin(), columns.end(), x,
+                                     [&](int column, int wanted) {
+                                       return sites_.columns()[column].x < wanted;
+                                     }) -
+                    columns.begin();
     const bool exact = at + 1 < count(columns) && sites_.columns()[columns[at + 1]].x == x;
     const int pick = static_cast<int>(at) + below(2) - (exact ? 0 : 1);
     return columns[std::max(0, std::min(pick, count(columns) - 1))];
@@ -137,10 +147,13 @@ class Placer {
     const int column = column_near(block.kind, with_gap_open(target).x);
     const int row = target.y * count(sites_.columns()[column].sites) / kChipHeight;
     const Spot to{column, row - row % block.row_stride, below(kLanes / block.lanes) * block.lanes};
-    if (!sites_.site(to.column, to.row).exists || (to.column == block.at.column && to.row == block.at.row)) return false;
+    if (!sites_.site(to.column, to.row).exists ||
+        (to.column == block.at.column && to.row == block.at.row))
+      return false;
     move_.clear();
     constexpr int kWholeSlices = 16;  // one move in so many
-    if (block.lanes < kLanes && below(kWholeSlices) != 0) return sites_.plan_lane_swap(index, to, move_);
+    if (block.lanes < kLanes && below(kWholeSlices) != 0)
+      return sites_.plan_lane_swap(index, to, move_);
     if (block.lanes == kLanes && below(2) == 0 && sites_.fits(index, to)) {
       move_.push_back({index, block.at, to});
       return true;
@@ -151,7 +164,9 @@ class Placer {
   bool settle(float temperature) {
     const float change = cost_.consider(move_);
     constexpr float kRandomRange = 4294967296.0F;
-    if (change <= 0 || (change < 16 * temperature && static_cast<float>(random()) < kRandomRange * std::exp(-change / temperature))) {
+    if (change <= 0 ||
+        (change < 16 * temperature &&
+         static_cast<float>(random()) < kRandomRange * std::exp(-change / temperature))) {
       cost_.keep();
       return true;
     }

@@ -51,7 +51,7 @@ def place(
     circuit = Circuit([_placed(cell, groups, anywhere, 0) for cell in design.cells.values()])
     problem = [*circuit.lines(circuit.nets), seed, effort, wire_limit, *_lines(groups, circuit)]
     verdict, numbers, spots = program.run(
-        "place", problem, folder, lambda figures: progress(f"Placing: {figures[0]}%")
+        "place", problem, folder, lambda percent: progress(f"Placing: {percent}%")
     )
     if verdict == "full":
         cell = groups.blocks[numbers[0]].members[0].cell

@@ -16,7 +16,7 @@ _FLAGS = ("-std=c++14", "-O2", "-ffp-contract=off")
 
 
 def run(
-    task: str, problem: Iterable[object], folder: Path, report: Callable[[list[int]], None]
+    task: str, problem: Iterable[object], folder: Path, report: Callable[[int], None]
 ) -> tuple[str, list[int], list[str]]:
     """The program's verdict, the numbers that go with it, and the lines of its result."""
     described, result = folder / f"{task}.txt", folder / f"{task}-result.txt"
@@ -27,7 +27,7 @@ def run(
         try:
             for line in process.stdout or ():
                 if line.startswith("progress "):
-                    report([int(word) for word in line.split()[1:3]])
+                    report(int(line.split()[1]))
         except BaseException:
             process.kill()
             raise

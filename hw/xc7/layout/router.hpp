@@ -3,8 +3,8 @@
 #pragma once
 
 #include <cmath>
+#include <exception>
 #include <iostream>
-#include <map>
 #include <numeric>
 #include <vector>
 
@@ -20,10 +20,13 @@ class Router {
   };
 
   // `nodes` has, for each pin, the nodes that it may use.
-  Router(const Graph& graph, const Lookahead& lookahead, Circuit& circuit, std::vector<std::vector<int>> nodes)
-      : circuit_(circuit), search_(graph, lookahead), nodes_(std::move(nodes)),
-        routes_(circuit.nets().size()), criticalities_(circuit.pins(), 0.0F) {
-    dbg = &graph;
+  Router(const Graph& graph, const Lookahead& lookahead, Circuit& circuit,
+         std::vector<std::vector<int>> nodes)
+      : circuit_(circuit),
+        search_(graph, lookahead),
+        nodes_(std::move(nodes)),
+        routes_(circuit.nets().size()),
+        criticalities_(circuit.pins(), 0.0F) {
     for (int index = 0; index < count(routes_); ++index) {
       const Circuit::Net& net = circuit.nets()[index];
       routes_[index].ends.assign(net.sinks.size(), -1);
@@ -36,9 +39,10 @@ class Router {
   // Returns false if the router stopped gaining before any pass left no wire shared. Once one has,
   // each further round takes up the slowest paths and settles again, and the best is kept.
   bool run(int patience) {
-    const int kRounds = tune("ROUNDS", 8);
+    constexpr int kRounds = 8;
+    constexpr float kFirstPressure = 0.3F, kLaterPressure = 1;
     for (int round = 0; round < kRounds; ++round) {
-      if (!negotiate(round == 0 ? tune("P0", 0.3F) : tune("P1", 1.0F), patience)) break;
+      if (!negotiate(round == 0 ? kFirstPressure : kLaterPressure, patience)) break;
       if (best_.empty() || period_ < best_period_) {
         best_ = routes_;
         best_period_ = period_;
@@ -62,36 +66,38 @@ class Router {
     return sinks;
   }
 
-  const Graph* dbg;
-  struct NoWay {
+  struct NoWay : std::exception {
+    explicit NoWay(int pin) : sink(pin) {}
     int sink;
   };
 
  private:
-  const float kGrowth = tune("GROW", 1.4F), kHistory = tune("HIST", 0.3F), kExponent = tune("EXP", 3), kUrgent = tune("URGENT", 0.9F);
+  static constexpr float kHistory = 0.3F;  // what each pass of sharing adds to a wire's price
+  // In a round's first passes, connections more critical than kUrgent are routed again too.
+  static constexpr int kHastyPasses = 4;
+  static constexpr float kUrgent = 0.9F;
 
   bool negotiate(float pressure, int patience) {
-    constexpr float kMostPressure = 1000, kGain = 0.9F;
+    constexpr float kGrowth = 1.4F, kMostPressure = 1000, kGain = 0.9F;
     float mark = std::numeric_limits<float>::max();
     for (int pass = 0, idle = 0; idle < patience; ++pass) {
       search_.set_pressure(pressure);
-      for (const int net : most_critical_first()) reroute(net, pass < tune("TP", 4));
+      for (const int net : most_critical_first()) reroute(net, pass < kHastyPasses);
       weigh();
       const int shared = charge_shared();
-      std::cout << "progress " << shared << ' ' << period_ << " pops " << search_.pops << " t " << clock() / 1e6 << std::endl;
-      if (getenv("DBG") && shared < 6) for (int s : contested()) std::cout << "  sink " << dbg->node_name(nodes_[s][0]) << " from " << (circuit_.source(s) < 0 ? "const" : dbg->node_name(nodes_[circuit_.source(s)][0])) << " least " << circuit_.least_delay(s) << " crit " << criticalities_[s] << std::endl;
+      std::cout << "progress " << shared << '\n' << std::flush;
       if (shared == 0) return true;
       idle = static_cast<float>(shared) < kGain * mark ? 0 : idle + 1;
       if (idle == 0) mark = static_cast<float>(shared);
-      pressure = std::min(pressure * kGrowth, kMostPressure);
+      pressure = std::min(pressure * kGrowth, +kMostPressure);
     }
     return false;
   }
 
-  // A connection that was critical stays so for a while, lest it trade places with another for ever.
+  // A connection that was critical stays so for a while, lest it trade places with another for
+  // ever.
   void weigh() {
-    constexpr float kMost = 0.99F;
-    const float kFade = tune("FADE", 0.9F);
+    constexpr float kMost = 0.99F, kFade = 0.9F, kExponent = 3;
     period_ = circuit_.analyse();
     for (int pin = 0; pin < circuit_.pins(); ++pin) {
       const float now = std::min(std::pow(circuit_.criticality(pin), kExponent), kMost);
@@ -101,7 +107,8 @@ class Router {
 
   std::vector<int> most_critical_first() {
     if (period_ == 0) {
-      for (int pin = 0; pin < circuit_.pins(); ++pin) circuit_.set_delay(pin, circuit_.source(pin) < 0 ? Delay{0, 0} : Delay{100, 300});
+      for (int pin = 0; pin < circuit_.pins(); ++pin)
+        circuit_.set_delay(pin, circuit_.source(pin) < 0 ? Delay{0, 0} : Delay{100, 300});
       weigh();
     }
     std::vector<int> order(routes_.size());
@@ -110,7 +117,8 @@ class Router {
       const int source = circuit_.nets()[net].source;
       return source < 0 ? 1 : criticalities_[source];
     };
-    std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return urgency(a) > urgency(b); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](int a, int b) { return urgency(a) > urgency(b); });
     return order;
   }
 
@@ -124,7 +132,6 @@ class Router {
     std::sort(shared.begin(), shared.end());
     shared.erase(std::unique(shared.begin(), shared.end()), shared.end());
     for (const int node : shared) {
-      if (getenv("DBG") && count(shared) < 6) std::cout << dbg->node_name(node) << std::endl;
       search_.use(node).history += kHistory * static_cast<float>(search_.use(node).nets - 1);
     }
     return count(shared);
@@ -147,7 +154,8 @@ class Router {
     std::vector<int> open;
     for (int i = 0; i < count(net.sinks); ++i) {
       const int sink = net.sinks[i];
-      if (route.ends[i] < 0 || shared[route.ends[i]] != 0 || (hasten && circuit_.criticality(sink) > kUrgent) ||
+      if (route.ends[i] < 0 || shared[route.ends[i]] != 0 ||
+          (hasten && circuit_.criticality(sink) > kUrgent) ||
           (hasten && circuit_.delay(sink).fast < circuit_.least_delay(sink))) {
         route.ends[i] = -1;
         open.push_back(i);
@@ -160,15 +168,14 @@ class Router {
     });
     for (const int i : open) {
       const int sink = net.sinks[i];
-      Goal goal{nodes_[sink], criticalities_[sink], circuit_.least_delay(sink), net.source < 0 ? net.constant : -1};
-      long p0 = search_.pops;
+      Goal goal{nodes_[sink], criticalities_[sink], circuit_.least_delay(sink),
+                net.source < 0 ? net.constant : -1};
       route.ends[i] = search_.extend(route.tree, goal);
-      if (getenv("DBG") && search_.pops - p0 > 3000) std::cout << "big " << search_.pops - p0 << " sink " << sink << " least " << goal.least_delay << " const " << goal.constant << " crit " << goal.criticality << " ok " << route.ends[i] << " d " << (route.ends[i] < 0 ? 0 : route.tree[route.ends[i]].delay.slow) << std::endl;
       if (route.ends[i] < 0) {
         goal.least_delay = 0;
         route.ends[i] = search_.extend(route.tree, goal);
       }
-      if (route.ends[i] < 0) throw NoWay{sink};
+      if (route.ends[i] < 0) throw NoWay(sink);
       circuit_.set_delay(sink, route.tree[route.ends[i]].delay);
     }
   }

@@ -39,7 +39,7 @@ def route(
     ]
     problem = [*circuit.lines(nets), patience, *_lines(circuit, hold_margin_ps)]
     verdict, pins, lines = program.run(
-        "route", problem, folder, lambda figures: progress(f"Routing: {figures[0]:,} wires shared")
+        "route", problem, folder, lambda shared: progress(f"Routing: {shared:,} wires shared")
     )
     if verdict == "unreachable":
         cell, pin = circuit.pins[pins[0]]

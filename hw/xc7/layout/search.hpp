@@ -36,7 +36,6 @@ class Search {
 
   Use& use(int node) { return states_[node].use; }
   void set_pressure(float pressure) { pressure_ = pressure; }
-  long pops = 0;
 
   // Grows the tree, and returns the branch that ends at the goal, or -1 if there is no way.
   int extend(Tree& tree, const Goal& goal) {
@@ -59,7 +58,6 @@ class Search {
       State& state = states_[steps_[index].branch.node];
       if (state.rank == kClosed && steps_[index].branch.pip >= 0) continue;
       state.rank = kClosed;
-      ++pops;
       const Approach* approach = approach_at(steps_[index].branch.node);
       if (approach != nullptr && approach->is_goal) return graft(tree, index);
       expand(index, approach != nullptr);
@@ -70,7 +68,7 @@ class Search {
  private:
   static constexpr float kClosed = -1;
   static constexpr int kMostDetourSteps = 50000;
-  const float kGreed = tune("GREED", 1.25F);  // above 1, a quicker search for a slightly longer way
+  static constexpr float kGreed = 1.25F;   // above 1, a quicker search for a slightly longer way
   static constexpr float kWireCost = 150;  // the picoseconds that a usual wire takes
   static constexpr float kLeastWeight = 0.05F;
 
@@ -149,7 +147,8 @@ class Search {
       const int before = graph_.node(tile, edge.wire);
       const Delay delay = graph_.delay(edge, here.node);
       if (approach_at(before) != nullptr) continue;
-      approaches_.push_back({before, here.cost + cost(here.node, delay.slow, false), here.delay + delay, false});
+      approaches_.push_back(
+          {before, here.cost + cost(here.node, delay.slow, false), here.delay + delay, false});
     }
   }
 
@@ -172,8 +171,9 @@ class Search {
     for (const Branch& branch : tree) {
       close(branch.node);
       if (branch.parent >= 0 && graph_.type(branch.tile).is_switch_box && target_.x >= 0) {
-        ranks_.push_back(criticality_ * static_cast<float>(branch.delay.slow) +
-                         static_cast<float>(lookahead_.between(graph_.place(branch.tile), target_)));
+        ranks_.push_back(
+            criticality_ * static_cast<float>(branch.delay.slow) +
+            static_cast<float>(lookahead_.between(graph_.place(branch.tile), target_)));
         best = std::min(best, ranks_.back());
       } else {
         ranks_.push_back(branch.parent < 0 || ranks_[branch.parent] < 0 ? kAtSource : kAtSink);
@@ -199,13 +199,15 @@ class Search {
     for (int index = 0; index < count(tree); ++index) {
       const Branch& branch = tree[index];
       close(branch.node);
-      if (branch.tile >= 0 && (entrances_[branch.tile] == stamp_ || approach_at(branch.node) != nullptr)) {
+      if (branch.tile >= 0 &&
+          (entrances_[branch.tile] == stamp_ || approach_at(branch.node) != nullptr)) {
         push({{branch.node, index, -1, -1, {0, 0}}, 0}, 0);
       }
     }
     for (int dy = -1; dy <= 1 && target_.x >= 0; ++dy) {
       const int tile = graph_.switch_box({target_.x, target_.y + dy});
-      if (tile >= 0) offer(graph_.node(tile, graph_.type(tile).wires.at(name + std::string("_WIRE"))));
+      if (tile >= 0)
+        offer(graph_.node(tile, graph_.type(tile).wires.at(name + std::string("_WIRE"))));
     }
   }
 
@@ -214,14 +216,17 @@ class Search {
     graph_.each_wire(from.branch.node, [&](int tile, int wire) {
       const Graph::TileType& type = graph_.type(tile);
       if (type.is_switch_box && target_.x < 0) return;
-      const Lookahead::Row ahead = lookahead_.row(type.is_switch_box ? graph_.place(tile) : target_, target_);
+      const Lookahead::Row ahead =
+          lookahead_.row(type.is_switch_box ? graph_.place(tile) : target_, target_);
       if (type.is_switch_box && strays(graph_.place(tile), !from.on_track)) return;
       const bool may_enter = !type.is_switch_box || entrances_[tile] == stamp_;
       for (const Graph::Switch& edge : type.downhill[wire]) {
         if (edge.track < 0 && !may_enter) continue;
         const int node = graph_.node(tile, edge.wire);
         const Delay delay = graph_.delay(edge, node);
-        const Step step{{node, index, tile, edge.pip, from.branch.delay + delay}, from.cost + cost(node, delay.slow, edge.track >= 0), edge.track >= 0};
+        const Step step{{node, index, tile, edge.pip, from.branch.delay + delay},
+                        from.cost + cost(node, delay.slow, edge.track >= 0),
+                        edge.track >= 0};
         if (edge.track >= 0) {
           follow_track(step, ahead[edge.track]);
         } else {
@@ -242,9 +247,11 @@ class Search {
   // Too quick a way ranks low, so that detours come first. It may not take the last wires at all.
   void follow_track(const Step& step, int rest) {
     constexpr int kLastWires = 200, kSlowOverFast = 3, kDetourFirst = 5;
-    const int shortfall = std::max(0, least_delay_ - step.branch.delay.fast - rest / kSlowOverFast - last_delay_);
+    const int shortfall =
+        std::max(0, least_delay_ - step.branch.delay.fast - rest / kSlowOverFast - last_delay_);
     if (shortfall > 0 && rest < kLastWires) return;
-    relax(step, kGreed * static_cast<float>(rest) + last_cost_ + static_cast<float>(kDetourFirst * shortfall));
+    relax(step, kGreed * static_cast<float>(rest) + last_cost_ +
+                    static_cast<float>(kDetourFirst * shortfall));
   }
 
   void leave_tracks(const Step& step, bool must_approach) {
@@ -268,7 +275,8 @@ class Search {
     } else if (branch.parent >= 0) {
       return branch.parent;
     } else {
-      const auto same = std::find_if(tree.begin(), tree.end(), [&](const Branch& other) { return other.node == branch.node; });
+      const auto same = std::find_if(
+          tree.begin(), tree.end(), [&](const Branch& other) { return other.node == branch.node; });
       if (same != tree.end()) return static_cast<int>(same - tree.begin());
     }
     ++use(branch.node).nets;

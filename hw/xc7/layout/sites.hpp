@@ -136,7 +136,8 @@ class Sites {
     const Spot from = block.at;
     move.push_back({index, from, to});
     const Site& target = site(to.column, to.row);
-    for (unsigned left = target.slots & block.rows[0].slots << to.lane; left != 0; left &= left - 1) {
+    for (unsigned left = target.slots & block.rows[0].slots << to.lane; left != 0;
+         left &= left - 1) {
       const int other = target.owners[__builtin_ctz(left)];
       if (blocks_[other].lanes > block.lanes) return false;
       add(move, other, {from.column, from.row, blocks_[other].at.lane - to.lane + from.lane});
