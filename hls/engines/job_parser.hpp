@@ -154,6 +154,7 @@ class JobParser {
   Flag seen_last_ = 0, good_ = 0;
 };
 
+// @kernel Parser
 template <class Engine>
 void parse_jobs(hls::stream<Beat>& in, hls::stream<Order>& orders, Words& input, Words& receipts) {
 #pragma HLS pipeline II = 1 style = flp

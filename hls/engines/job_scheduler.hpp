@@ -56,6 +56,7 @@ struct Schedule {
   }
 };
 
+// @kernel Control
 template <class Engine>
 void schedule_jobs(hls::stream<Order>& orders, hls::stream<Move<Engine>>& moves,
                    hls::stream<HashRequest>& hashes,

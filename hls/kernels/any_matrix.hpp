@@ -14,6 +14,7 @@ struct MatrixChoice {
   bool is(pqk_frodo_param wanted) const { return generator == wanted / 4; }
 };
 
+// @kernel Control
 template <class Tag>
 void request_chosen_matrix(hls::stream<MatrixChoice>& choices, Words& seeds,
                            hls::stream<MatrixRequest>& aes, hls::stream<MatrixRequest>& shake,
@@ -35,6 +36,7 @@ void request_chosen_matrix(hls::stream<MatrixChoice>& choices, Words& seeds,
   has_first++;
 }
 
+// @kernel Packing
 template <int Lanes, class Tag>
 void take_chosen_matrix(hls::stream<MatrixChoice>& turns, hls::stream<Vector<Lanes>>& aes,
                         hls::stream<Vector<Lanes>>& shake, hls::stream<Vector<Lanes>>& trivium,

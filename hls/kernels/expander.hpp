@@ -64,6 +64,7 @@ struct SeededShake {
 };
 
 // The two ciphers swap places in every step, and so share one circuit.
+// @kernel Trivium, ...
 template <class Tag>
 void trivium_expand(hls::stream<ExpandRequest>& requests, hls::stream<Word>& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -99,6 +100,7 @@ struct ExpandTurn {
   ap_uint<9> words;
 };
 
+// @kernel Control
 template <class Tag>
 void expander_fork(hls::stream<ExpandRequest>& requests, hls::stream<ExpandRequest>& to_shake,
                    hls::stream<ExpandRequest>& to_trivium, hls::stream<ExpandTurn>& turns) {
@@ -112,6 +114,7 @@ void expander_fork(hls::stream<ExpandRequest>& requests, hls::stream<ExpandReque
   turns.write({request.trivium, request.words});
 }
 
+// @kernel Packing
 template <class Tag>
 void expander_join(hls::stream<ExpandTurn>& turns, hls::stream<Word>& from_shake,
                    hls::stream<Word>& from_trivium, hls::stream<Word>& out) {

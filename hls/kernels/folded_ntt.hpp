@@ -169,6 +169,7 @@ void drain_halves(PackedPairs& low, PackedPairs& high, PackedPairs& again, Packe
   at.advance();
 }
 
+// @kernel NTT
 template <class Tag>
 void folded_ntt(PackedPairs& in, PackedPairs& out) {
 #pragma HLS dataflow
@@ -178,6 +179,7 @@ void folded_ntt(PackedPairs& in, PackedPairs& out) {
   hls_thread_local hls::task butterflies(forward_butterflies<Tag>, low, high, again, out);
 }
 
+// @kernel Inverse NTT
 template <class Tag>
 void folded_inverse_ntt(PackedPairs& in, PackedPairs& out) {
 #pragma HLS dataflow

@@ -65,6 +65,7 @@ class Packer {
   }
 };
 
+// @kernel Packing
 template <int In, int Out, class Tag>
 void unpack(hls::stream<ap_uint<In>>& in, hls::stream<ap_uint<Out>>& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -75,6 +76,7 @@ void unpack(hls::stream<ap_uint<In>>& in, hls::stream<ap_uint<Out>>& out) {
   out.write(unpacker.next(item));
 }
 
+// @kernel Packing
 template <int In, int Out, class Tag>
 void pack(hls::stream<ap_uint<In>>& in, hls::stream<ap_uint<Out>>& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -93,6 +95,7 @@ struct SizedItem {
 };
 
 // Packs items of any even width up to Most into words.
+// @kernel Packing
 template <int Most, class Tag>
 void pack_sized(hls::stream<SizedItem<Most>>& in, Words& out) {
 #pragma HLS pipeline II = 1 style = flp

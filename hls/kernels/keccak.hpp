@@ -193,6 +193,7 @@ class KeccakCore {
 };
 
 // It waits for a block only when it has nothing left to write, so a lone block comes out.
+// @kernel Keccak, ...
 template <class Format, int OutLanes, class Tag>
 void keccak_core(hls::stream<typename Format::Block>& blocks, Words& out) {
 #pragma HLS pipeline II = 1 style = flp

@@ -146,6 +146,7 @@ struct MatmulStep {
   }
 };
 
+// @kernel Multipliers
 template <int Lanes, class Tag>
 void multiply_accumulate(hls::stream<MatmulOrder>& orders, hls::stream<Quad>& quads,
                          hls::stream<Vector<Lanes>>& vectors, hls::stream<PartialRow>& partials,
@@ -215,6 +216,7 @@ void multiply_accumulate(hls::stream<MatmulOrder>& orders, hls::stream<Quad>& qu
 }
 
 // Apart from the array, so that the running sum is one adder and not the end of a tree.
+// @kernel Multipliers
 template <class Tag>
 void sum_rows(hls::stream<PartialRow>& partials, hls::stream<Vector<kSecretRows>>& rows) {
 #pragma HLS pipeline II = 1 style = flp

@@ -57,6 +57,7 @@ struct Widened<Source, Lanes, Lanes, Tag> : Source {};
 
 // Entries j..j+7 of row i are the encryption of LE16(i) || LE16(j) || 0 under the seed. The round
 // keys take a step each; after that every core gives a block a cycle.
+// @kernel AES, matrix A
 template <int Cores, class Tag>
 void aes_matrix_step(hls::stream<MatrixRequest>& requests, hls::stream<Vector<8 * Cores>>& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -107,6 +108,7 @@ template <int Cores, int Lanes, class Tag>
 using AesMatrix = Widened<AesBlocks<Cores, Tag>, 8 * Cores, Lanes, Part<Tag, 0>>;
 
 // The entries are the stream of the two ciphers behind seed || seed, in domain 0: eight a cycle.
+// @kernel Trivium, matrix A
 template <class Tag>
 void trivium_matrix_step(hls::stream<MatrixRequest>& requests, hls::stream<Vector<8>>& out) {
 #pragma HLS pipeline II = 1 style = flp

@@ -93,6 +93,7 @@ struct NttInOrder<Ring, Butterfly, 0, Out, Tag> {
   }
 };
 
+// @kernel NTT
 template <class Ring, class Tag>
 void ntt(hls::stream<Pair<Ring>>& in, hls::stream<Pair<Ring>>& out) {
 #pragma HLS inline
@@ -107,6 +108,7 @@ struct InverseOrder : Spaced<Ring, Ring::log_distance(0)> {};
 template <class Ring>
 struct InverseOrder<Ring, true> : BitReversed<Ring> {};
 
+// @kernel Inverse NTT
 template <class Ring, class Tag>
 void inverse_ntt(hls::stream<Pair<Ring>>& in, hls::stream<Pair<Ring>>& out) {
 #pragma HLS inline

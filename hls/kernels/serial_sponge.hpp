@@ -56,6 +56,7 @@ void serial_sponge_core(hls::stream<PaddedLane>& padded, hls::stream<DigestWord>
   }
 }
 
+// @kernel Keccak, shared
 template <class Tag>
 void serial_sponge(hls::stream<HashRequest>& requests, Words& message,
                    hls::stream<DigestWord>& digest) {

@@ -25,6 +25,7 @@ struct RowBlocks {
 };
 
 // Asks for the blocks of the rows Core, Core + Cores, and so on.
+// @kernel Control
 template <int Core, int Cores, class Tag>
 void request_rows(hls::stream<MatrixRequest>& requests, hls::stream<RowBlocks::Block>& blocks) {
 #pragma HLS pipeline II = 1 style = flp
@@ -52,6 +53,7 @@ template <int Lanes>
 using RowBuffer = hls::stream<Vector<Lanes>, kLargestMatrix / Lanes + 4>;
 using RowRequests = hls::stream<MatrixRequest, 1>;
 
+// @kernel Control
 template <int Cores, class Tag>
 void share_request(hls::stream<MatrixRequest>& requests, RowRequests to_cores[Cores],
                    hls::stream<Dimension>& sizes) {
@@ -61,6 +63,7 @@ void share_request(hls::stream<MatrixRequest>& requests, RowRequests to_cores[Co
   sizes.write(request.n);
 }
 
+// @kernel Packing
 template <int Cores, int Lanes, class Tag>
 void gather_rows(hls::stream<Dimension>& sizes, RowBuffer<Lanes> rows[Cores],
                  hls::stream<Vector<Lanes>>& out) {
@@ -91,6 +94,7 @@ void row_core(hls::stream<MatrixRequest>& requests, hls::stream<Vector<Lanes>>& 
   hls_thread_local hls::stream<RowBlocks::Block, 1> row_blocks("row_blocks");
   hls_thread_local hls::stream<Word, kSqueezedDepth> row_words("row_words");
   hls_thread_local hls::task request(request_rows<Core, Cores, Tag>, requests, row_blocks);
+  // @kernel ..., matrix A
   keccak<RowBlocks, kShake128Rate, Own>(row_blocks, row_words);
   hls_thread_local hls::task widen(pack<64, 16 * Lanes, Own>, row_words, rows);
 }

@@ -164,6 +164,7 @@ void sponge_core(hls::stream<PaddedLane>& padded, Words& digest) {
   if (whole) core.start_when_free();
 }
 
+// @kernel Keccak, hashes
 template <class Tag>
 void sponge(hls::stream<HashRequest>& requests, hls::stream<Word>& message,
             hls::stream<Word>& digest) {

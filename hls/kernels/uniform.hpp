@@ -35,6 +35,7 @@ typename Modular<Q>::Coef residue(ap_uint<Bits> x) {
 // Candidates come in chunks of ChunkItems items, and each chunk gets one verdict: 1 asks for more
 // of the same run; 0 says that the run is complete, and the rest of the chunk is dropped. So a run
 // may take any number of chunks. The verdicts depend on the candidates, which must not be secret.
+// @kernel Uniform sampler
 template <int Q, int Bits, int ChunkItems, class Tag>
 void uniform_sample(hls::stream<Run>& runs, hls::stream<ap_uint<kUniformLanes * Bits>>& in,
                     hls::stream<ap_uint<kUniformLanes * Modular<Q>::kBits>>& out,
@@ -96,6 +97,7 @@ void uniform_sample(hls::stream<Run>& runs, hls::stream<ap_uint<kUniformLanes * 
 
 // The same for two candidates a step that are as wide as Q, and runs of 2^RunBits pairs. A verdict
 // comes at the end of its chunk, and no chunk may overtake it.
+// @kernel Uniform sampler
 template <int Q, int RunBits, int ChunkItems, class Tag>
 void uniform_sample_pairs(hls::stream<ap_uint<2 * Modular<Q>::kBits>>& in,
                           hls::stream<ap_uint<2 * Modular<Q>::kBits>>& out,

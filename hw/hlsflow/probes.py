@@ -4,15 +4,15 @@ The design's Verilog is not touched. The probes are in the wrapper, and look int
 """
 
 import ctypes
+import json
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from . import tools
 from .design import PACKAGE, Design, Progress
 from .instrumented import build_instrumented
-from .verilog import build_verilog
+from .verilog import ORIGINS, build_verilog
 
 _RECORDER = PACKAGE / "probe" / "recorder.cpp"
 _INSTANCE = re.compile(r"^  \w+ (\w+)_task \(\n(.*?)^  \);", re.MULTILINE | re.DOTALL)
@@ -25,6 +25,8 @@ class ProbedTask:
     name: str
     reads: tuple[str, ...]
     writes: tuple[str, ...]
+    kernel: str = ""
+    """From the ``// @kernel`` marks in the C++; empty if none applies."""
 
     @property
     def streams(self) -> tuple[str, ...]:
@@ -63,11 +65,17 @@ class Probed:
         return traces
 
 
-def _tasks(verilog: str) -> Iterator[ProbedTask]:
-    for name, ports in _INSTANCE.findall(verilog):
+def tasks_of(design: Design, *, progress: Progress | None = None) -> tuple[ProbedTask, ...]:
+    """The design's tasks, in the order of a trace's columns. It builds only the Verilog."""
+    verilog = build_verilog(design, progress=progress)
+    instances = json.loads(verilog.with_name(ORIGINS).read_bytes())
+    tasks = []
+    for name, ports in _INSTANCE.findall(verilog.read_text()):
         reads = re.findall(r"\.in\d+_valid\((\w+)_out_valid\)", ports)
         writes = re.findall(r"\.out\d+_push\((\w+)_in_push\)", ports)
-        yield ProbedTask(name, tuple(reads), tuple(writes))
+        kernel = instances[f"{name}_task"]["kernel"]
+        tasks.append(ProbedTask(name, tuple(reads), tuple(writes), kernel))
+    return tuple(tasks)
 
 
 def _state(task: ProbedTask) -> str:
@@ -96,7 +104,6 @@ def _probes(states: list[str]) -> str:
 def build_probed(design: Design, *, progress: Progress | None = None) -> Probed:
     """The design's Verilog under Verilator, with a probe on each task."""
     tools.require(tools.rtl_obstacle())
-    verilog = build_verilog(design, progress=progress)
-    tasks = tuple(_tasks(verilog.read_text()))
+    tasks = tasks_of(design, progress=progress)
     probes = _probes([_state(task) for task in tasks])
     return Probed(build_instrumented(design, "probes", probes, _RECORDER, progress), tasks)

@@ -123,7 +123,7 @@ def stitch(network: Network, task_modules: dict[Task, Module]) -> str:
 
 
 def instance_origins(network: Network, task_modules: dict[Task, Module]) -> dict[str, Any]:
-    """For each instance in the top level: its task, and where the C++ has it and its signals."""
+    """For each instance: its task and kernel, and where the C++ has it and its signals."""
     tasks = _unique_names(network.tasks)
     parts: list[tuple[str, Task | None, Origin, dict[str, Origin]]] = []
     for stream, name in _unique_names(network.streams).items():
@@ -142,6 +142,7 @@ def instance_origins(network: Network, task_modules: dict[Task, Module]) -> dict
     return {
         instance: {
             "task": tasks[task],
+            "kernel": task.kernel,
             "origin": brief(origin),
             "signals": {name: brief(each) for name, each in signals.items()},
         }

@@ -4,11 +4,8 @@ import json
 
 import pytest
 
-import hlsflow
 import pynqkem
-from hlsflow import probes
-from pynqkem import benchmark, overlays, profiling, results
-from pynqkem.profiling import kernel_names
+from pynqkem import benchmark, profiling, results
 
 pytestmark = pytest.mark.usefixtures("rtl")
 
@@ -44,17 +41,6 @@ def test_the_matrix_sampler_does_not_wait_between_jobs():
     sampler = keygen.bottleneck
     assert sampler.kernel == keygen.worst_stall.kernel == "Uniform sampler"
     assert sampler.stalled - sampler.fill < 12
-
-
-@pytest.mark.parametrize(
-    "name",
-    [pytest.param(n, marks=[] if n == "mlkem" else pytest.mark.full) for n in overlays.built_in()],
-)
-def test_every_task_of_our_overlays_is_in_a_named_kernel(name):
-    verilog = hlsflow.build_verilog(overlays.load(name).design).read_text()
-    tasks = list(probes._tasks(verilog))
-    assert len(tasks) == verilog.count("_task (\n") >= 20
-    assert not set(kernel_names.kernels_of(tasks)) & {task.name for task in tasks}
 
 
 def test_the_command_prints_and_saves(cli, tmp_path):

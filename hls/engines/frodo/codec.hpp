@@ -82,6 +82,7 @@ inline ap_uint<4> decode(const Entry& x, const Size& size) {
 
 // The message is short and the matrix slow, so these two go a bit a step, which takes no logic.
 
+// @kernel Packing
 template <class Config>
 void spread_message(hls::stream<Size>& sizes, hls::stream<Flag>& bits, hls::stream<Digits>& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -97,6 +98,7 @@ void spread_message(hls::stream<Size>& sizes, hls::stream<Flag>& bits, hls::stre
   place++;
 }
 
+// @kernel Packing
 template <class Config>
 void gather_message(hls::stream<Digits>& in, hls::stream<Flag>& bits) {
 #pragma HLS pipeline II = 1 style = flp

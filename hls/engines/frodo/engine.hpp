@@ -9,6 +9,7 @@
 namespace pqk {
 namespace frodo {
 
+// @kernel Mover
 template <class Config>
 void move_words(hls::stream<Move<Jobs<Config>>>& moves, Words& input, Words& receipts,
                 Words& digest, Words& results, Words& plain, hls::stream<Beat>& out, Words& to_hash,

@@ -13,6 +13,7 @@
 namespace pqk {
 namespace frodo {
 
+// @kernel Control
 template <class Config>
 void order_products(hls::stream<Command>& commands, hls::stream<MatmulOrder>& orders) {
 #pragma HLS pipeline II = 1 style = flp
@@ -43,6 +44,7 @@ inline bool is_large(const Progress& job) {
 
 // Part 0 is the secret; part 1 is B1, or B together with E1; and part 2 is E, E2 or C. `noise` has
 // random words, or for decryption St itself, whose entries may be any 16-bit values.
+// @kernel Sampler, unpacking
 template <class Config>
 void feed_operands(hls::stream<Command>& commands, Words& noise, Words& packed,
                    hls::stream<Quad>& factors, hls::stream<Quad>& addends) {
@@ -78,6 +80,7 @@ void feed_operands(hls::stream<Command>& commands, Words& noise, Words& packed,
 }
 
 // Part 0 is St, part 1 is the 8 x n or n x 8 result, and part 2 is the 8 x 8 one.
+// @kernel Encoding, rounding
 template <class Config>
 void finish_results(hls::stream<Command>& commands, hls::stream<Quad>& rows,
                     hls::stream<Quad>& products, hls::stream<Quad>& addends,

@@ -16,6 +16,7 @@ namespace frodo {
 constexpr int kCommandDepth = 4;
 
 // Gives each command to the tasks that take part in it.
+// @kernel Control
 template <class Config>
 void dispatch(hls::stream<Command>& commands, hls::stream<MatrixChoice>& to_generate,
               hls::stream<Command>& to_order, hls::stream<Command>& to_feed,

@@ -18,6 +18,7 @@ namespace kernels {
 constexpr int kJobsInFlight = 8;
 
 // Each job's input goes to its kernel.
+// @kernel Mover
 template <class Tag>
 void deal_jobs(hls::stream<Order>& orders, Words& input, hls::stream<Job>& to_collect,
                hls::stream<HashRequest>& hashes, Words& message, hls::stream<Job>& matrix_jobs,
@@ -106,6 +107,7 @@ inline ap_uint<bits_for(kOutlets - 1)> outlet_of(const Job& job) {
 }
 
 // Each job's output and its receipt; at the end of a transfer, the trailer.
+// @kernel Mover
 template <class Tag>
 void collect_results(hls::stream<Job>& jobs, Link outlets[kOutlets], Words& receipts,
                      hls::stream<Beat>& out) {

@@ -16,6 +16,7 @@ struct MatrixUse {
 };
 
 // A job's first step asks for A and loads S, its second multiplies, and its third unloads S A.
+// @kernel Control
 template <class Tag>
 void plan_matrices(hls::stream<Job>& jobs, hls::stream<MatrixChoice>& choices,
                    hls::stream<MatrixUse>& uses, hls::stream<MatmulOrder>& orders) {
@@ -43,6 +44,7 @@ void plan_matrices(hls::stream<Job>& jobs, hls::stream<MatrixChoice>& choices,
   step = done ? 0 : step.to_int() + 1;
 }
 
+// @kernel Packing
 template <class Tag>
 void steer_matrix(hls::stream<MatrixUse>& uses, hls::stream<Vector<kLanes>>& a,
                   hls::stream<Vector<kLanes>>& to_array, hls::stream<Vector<kLanes>>& to_output) {

@@ -20,6 +20,7 @@ Word binomial_word(const Word& bits) {
   return word;
 }
 
+// @kernel Noise sampler
 template <class Tag>
 void sample_bytes(hls::stream<Job>& jobs, Words& in, Words& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -68,6 +69,7 @@ struct Expansion {
 
 // With SHAKE a polynomial is made of streams of 64 coefficients; with Trivium it is one stream.
 // GenA asks for a block at a time, and waits for the sampler's verdict on it.
+// @kernel Control
 template <class Tag>
 void request_samples(hls::stream<Job>& jobs, Words& seeds, Nonces& nonces,
                      hls::stream<Flag>& verdicts, hls::stream<Run>& runs,
@@ -107,6 +109,7 @@ void request_samples(hls::stream<Job>& jobs, Words& seeds, Nonces& nonces,
   asked = 1;
 }
 
+// @kernel Packing
 template <class Tag>
 void steer_words(hls::stream<Expansion>& expansions, Words& words, Words& candidates,
                  Words& noise) {
@@ -126,6 +129,7 @@ void steer_words(hls::stream<Expansion>& expansions, Words& words, Words& candid
 
 using UniformQuad = ap_uint<kUniformLanes * newhope::Field::kBits>;
 
+// @kernel Packing
 template <class Tag>
 void widen_coefs(hls::stream<UniformQuad>& in, Words& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -149,6 +153,7 @@ void sample_seeds(hls::stream<Job>& jobs, Words& seeds, Nonces& nonces, Words& n
 
   hls_thread_local hls::task request(request_samples<Tag>, jobs, seeds, nonces, verdicts, runs,
                                      sample_requests, expansions);
+  // @kernel ..., samples
   Expander<EitherShake, true, Tag>::network(sample_requests, expanded);
   hls_thread_local hls::task steer(steer_words<Tag>, expansions, expanded, candidates, noise);
   hls_thread_local hls::task sample(uniform_sample<newhope::kQ, 16, kShake128Rate, Tag>, runs,

@@ -13,6 +13,7 @@ struct TransformWord {
   Flag half_size;
 };
 
+// @kernel Packing
 template <class Ring>
 void split_into_pairs(hls::stream<TransformWord>& in, hls::stream<Pair<Ring>>& forward,
                       hls::stream<Pair<Ring>>& inverse) {
@@ -32,6 +33,7 @@ void split_into_pairs(hls::stream<TransformWord>& in, hls::stream<Pair<Ring>>& f
   second++;
 }
 
+// @kernel Packing
 template <class Ring, bool Inverse>
 void join_pairs(hls::stream<Pair<Ring>>& in, Words& out) {
 #pragma HLS pipeline II = 1 style = flp

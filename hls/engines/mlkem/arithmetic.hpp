@@ -41,6 +41,7 @@ struct Sums {
 //   keygen    s        none (s itself is written); each row of A, plus the next e
 //   encrypt   y        each row of A's transpose; then t, from `key`
 //   decrypt   u        s, from `key`
+// @kernel Multipliers
 template <int Lanes, class Tag, class Item = Group<Lanes>>
 void multiply_rows(hls::stream<Command>& commands, hls::stream<Item>& transformed,
                    hls::stream<Item>& a, hls::stream<Item>& key, hls::stream<Item>& key_parts,
@@ -96,6 +97,7 @@ using RoundedPair = SizedItem<2 * Field::kBits>;
 //   keygen    s and t as they are
 //   encrypt   Compress(product + e1) for u, then Compress(product + e2 + Decompress(m)) for v
 //   decrypt   Compress(v - product) for m
+// @kernel Encoding, rounding
 template <int Lanes, class Product, class Tag>
 void round_results(hls::stream<Command>& commands, hls::stream<Group<Lanes>>& key_parts,
                    hls::stream<Product>& products, hls::stream<Group<Lanes>>& addends,

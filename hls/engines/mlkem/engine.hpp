@@ -10,6 +10,7 @@
 namespace pqk {
 namespace mlkem {
 
+// @kernel Mover
 template <class Jobs>
 void move_words(hls::stream<Move<Jobs>>& moves, Words& input, Words& receipts, Words& digest,
                 Words& results, hls::stream<Beat>& out, Words& to_hash, Words& noise_seed,

@@ -12,6 +12,7 @@ namespace pqk {
 namespace mlkem {
 
 // Gives each command to the tasks that take part in it.
+// @kernel Control
 template <class Tag>
 void dispatch_folded(hls::stream<Command>& commands, hls::stream<Command>& to_expand,
                      hls::stream<Command>& to_read, hls::stream<Command>& to_multiply,

@@ -36,6 +36,7 @@ struct MatrixEntry {
 // the last of another job. When that one falls short, its stream is started again, skipping the
 // blocks that it has had, for as many chunks as it needs; and the chunk that overtook it is asked
 // for anew.
+// @kernel Control
 template <class Tag>
 void request_matrix(hls::stream<Command>& commands, Words& seeds, hls::stream<Flag>& verdicts,
                     hls::stream<Run>& runs, hls::stream<ExpandRequest>& requests) {
@@ -120,6 +121,7 @@ void matrix_source(hls::stream<Command>& commands, Words& seeds, hls::stream<Qua
 
   hls_thread_local hls::task request(request_matrix<Tag>, commands, seeds, verdicts, runs,
                                      matrix_requests);
+  // @kernel ..., matrix A
   Expander<SeededShake<kShake128Rate, 2>, false, Tag>::network(matrix_requests, matrix_words);
   hls_thread_local hls::task split(unpack<64, Quad::width, Tag>, matrix_words, candidates);
   hls_thread_local hls::task sample(uniform_sample<kQ, Field::kBits, kChunkQuads, Tag>, runs,

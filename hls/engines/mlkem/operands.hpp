@@ -17,6 +17,7 @@ namespace pqk {
 namespace mlkem {
 
 // A polynomial takes 8 eta words of SHAKE256(seed || nonce), which is two blocks for eta = 3.
+// @kernel Control
 template <class Tag>
 void request_noise(hls::stream<Command>& commands, Words& seeds,
                    hls::stream<ExpandRequest>& requests) {
@@ -54,6 +55,7 @@ ap_uint<kMostCompressedBits> field_of(const ap_uint<Bits>& fields, int lane, con
 }
 
 // A polynomial starts with a step that only works out its format, on which the reads depend.
+// @kernel Sampler, unpacking
 template <int Lanes, class Tag>
 void read_operands(hls::stream<Command>& commands, Words& random, Words& ciphertext,
                    hls::stream<Group<Lanes>>& to_transform, hls::stream<Group<Lanes>>& to_add) {
@@ -121,6 +123,7 @@ class PairReader {
   }
 };
 
+// @kernel Packing
 template <class Tag>
 void split_quads(hls::stream<Quad>& quads, hls::stream<Pair<Ring>>& pairs) {
 #pragma HLS pipeline II = 1 style = flp
@@ -129,6 +132,7 @@ void split_quads(hls::stream<Quad>& quads, hls::stream<Pair<Ring>>& pairs) {
   pairs.write(splitter.read(quads));
 }
 
+// @kernel Packing
 template <class Tag>
 void join_pairs(hls::stream<Pair<Ring>>& pairs, hls::stream<Quad>& quads) {
 #pragma HLS pipeline II = 1 style = flp

@@ -16,6 +16,7 @@ namespace pqk {
 namespace mlkem {
 
 // Gives each command to the tasks that take part in it.
+// @kernel Control
 template <class Tag>
 void dispatch(hls::stream<Command>& commands, hls::stream<Command>& to_noise,
               hls::stream<Command>& to_matrix, hls::stream<Command>& to_read,
@@ -61,6 +62,7 @@ void pke(hls::stream<Command>& commands, Words& noise_seed, Words& matrix_seed, 
   hls_thread_local hls::task send(dispatch<Tag>, commands, to_noise, to_matrix, to_read,
                                   to_multiply, to_round);
   hls_thread_local hls::task request(request_noise<Tag>, to_noise, noise_seed, noise_requests);
+  // @kernel ..., noise
   Expander<SeededShake<kShake256Rate, 1>, false, Part<Tag, 0>>::network(noise_requests,
                                                                         noise_words);
   matrix_source<Part<Tag, 1>>(to_matrix, matrix_seed, a);

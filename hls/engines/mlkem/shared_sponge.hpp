@@ -131,6 +131,7 @@ class SpongeTurns {
   Flag in_matrix_ = 0, has_seed_ = 0, resumes_ = 0;
 };
 
+// @kernel Control
 template <class Tag>
 void take_turns(hls::stream<HashRequest>& hashes, Words& to_hash, hls::stream<Command>& commands,
                 Words& noise_seed, Words& matrix_seed, hls::stream<Flag>& verdicts,
@@ -142,6 +143,7 @@ void take_turns(hls::stream<HashRequest>& hashes, Words& to_hash, hls::stream<Co
              turns);
 }
 
+// @kernel Packing
 template <class Tag>
 void deal_digests(hls::stream<Turn>& turns, hls::stream<DigestWord>& squeezed, Words& digest,
                   Words& noise_words, Words& matrix_words) {

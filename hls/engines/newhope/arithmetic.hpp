@@ -15,6 +15,7 @@ namespace newhope {
 //   keygen    s          to pack              s a + e    to pack
 //   encrypt   t key      to invert            t a + e1   to pack
 //   decrypt   u key      to invert
+// @kernel Multipliers
 template <class Config, class Ring = typename Config::Ring>
 void multiply(hls::stream<Command>& commands, hls::stream<Pair<Ring>>& noise,
               hls::stream<PackedPair>& a, hls::stream<PackedPair>& key, hls::stream<PackedPair>& u,
@@ -69,6 +70,7 @@ constexpr int kMessagePairs = kMessageBits / 2;
 using MessagePosition = ap_uint<bits_for(kMessagePairs - 1)>;
 
 // Compress(product + noise + Encode(message)).
+// @kernel Encoding, rounding
 template <class Config, class Ring = typename Config::Ring>
 void encode(hls::stream<Pair<Ring>>& products, hls::stream<NoisePair>& noise,
             hls::stream<MessagePair>& message, hls::stream<CompressedPair>& out) {
@@ -101,6 +103,7 @@ void encode(hls::stream<Pair<Ring>>& products, hls::stream<NoisePair>& noise,
 }
 
 // Decode(product - Decompress(v)): a bit is 1 if its coefficients lie near q/2 in sum.
+// @kernel Encoding, rounding
 template <class Config, class Ring = typename Config::Ring>
 void decode(hls::stream<Pair<Ring>>& products, hls::stream<CompressedPair>& v,
             hls::stream<MessagePair>& message) {

@@ -14,6 +14,7 @@
 namespace pqk {
 namespace newhope {
 
+// @kernel Mover
 template <class Config>
 void move_words(hls::stream<Move<Jobs<Config>>>& moves, Words& input, Words& receipts,
                 Words& digest, Words& polynomials, Words& compressed, Words& plain,

@@ -17,6 +17,7 @@ namespace pqk {
 namespace newhope {
 
 // Gives each command to the tasks that take part in it.
+// @kernel Control
 template <class Config>
 void dispatch(hls::stream<Command>& commands, hls::stream<Command>& noise_request,
               hls::stream<Command>& noise_sample, hls::stream<Command>& public_request,
@@ -32,6 +33,7 @@ void dispatch(hls::stream<Command>& commands, hls::stream<Command>& noise_reques
   if (!Config::kEncryptOnly && !command.keygen) decrypts.write(command.decrypt);
 }
 
+// @kernel Packing
 template <class Config, class Ring = typename Config::Ring>
 void route_products(hls::stream<Flag>& decrypts, hls::stream<Pair<Ring>>& in,
                     hls::stream<Pair<Ring>>& to_encode, hls::stream<Pair<Ring>>& to_decode) {

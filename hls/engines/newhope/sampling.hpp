@@ -31,6 +31,7 @@ inline bool is_last_nonce(const ap_uint<2>& nonce, const Command& command) {
   return nonce == (command.keygen ? 1 : 2);
 }
 
+// @kernel Control
 template <class Config>
 void request_noise(hls::stream<Command>& commands, hls::stream<Word>& seeds,
                    hls::stream<ExpandRequest>& requests) {
@@ -67,6 +68,7 @@ struct SizedNoiseQuad {
 };
 
 // Nonces 0 and 1 go to the NTT. Nonce 2 is added after the inverse.
+// @kernel Noise sampler
 template <class Config>
 void sample_noise(hls::stream<Command>& commands, hls::stream<Word>& words,
                   hls::stream<SizedNoiseQuad>& to_transform, hls::stream<NoiseQuad>& to_add) {
@@ -89,6 +91,7 @@ void sample_noise(hls::stream<Command>& commands, hls::stream<Word>& words,
   }
 }
 
+// @kernel Packing
 template <class Config>
 void pair_noise(hls::stream<SizedNoiseQuad>& in, hls::stream<Pair<typename Config::Ring>>& out) {
 #pragma HLS pipeline II = 1 style = flp
@@ -118,6 +121,7 @@ void noise_source(hls::stream<Command>& request_commands, hls::stream<Command>& 
 
   hls_thread_local hls::task request(request_noise<Config>, request_commands, seeds,
                                      noise_requests);
+  // @kernel ..., noise
   Expander<Shake, Config::kTrivium, Tag>::network(noise_requests, noise_words);
   hls_thread_local hls::task sample(sample_noise<Config>, sample_commands, noise_words, early_noise,
                                     late_noise);
@@ -128,6 +132,7 @@ void noise_source(hls::stream<Command>& request_commands, hls::stream<Command>& 
 
 // Asks for one chunk at a time, and waits for the sampler's verdict on it. With SHAKE a run is one
 // stream's coefficients; with Trivium it is the whole polynomial.
+// @kernel Control
 template <class Config>
 void request_public(hls::stream<Command>& commands, hls::stream<Word>& seeds,
                     hls::stream<Flag>& verdicts, hls::stream<Run>& runs,
@@ -170,6 +175,7 @@ void public_source(hls::stream<Command>& commands, hls::stream<Word>& seeds,
 
   hls_thread_local hls::task request(request_public<Config>, commands, seeds, verdicts, runs,
                                      public_requests);
+  // @kernel ..., matrix A
   Expander<SeededShake<kShake128Rate, 1>, Config::kTrivium, Tag>::network(public_requests,
                                                                           candidates);
   hls_thread_local hls::task sample(uniform_sample<kQ, 16, kShake128Rate, Tag>, runs, candidates,

@@ -2,14 +2,16 @@
 
 import re
 import sys
+from collections.abc import Iterator
 
 from ..design import Design
 from ..errors import CompileError
 from .clang import emit_llvm
 from .graph import Node
 from .interpreter import Interpreter
-from .llvm_module import Function, Module
+from .llvm_module import Function, Location, Module
 from .llvm_syntax import Instruction, Operand
+from .marks import Marks
 from .memory import Pointer, Value, Variable, plain
 from .network import Network, Stream, Task
 from .statics import Static, number, source_name
@@ -28,6 +30,7 @@ class _Elaborator(Interpreter):
         self.streams: dict[Pointer, Stream] = {}
         self.tasks: list[Task] = []
         self._step: Step | None = None
+        self._marks = Marks()
         self._owned_statics: set[str] = set()
         self._thread_locals: dict[Instruction | None, Variable] = {}
 
@@ -40,7 +43,17 @@ class _Elaborator(Interpreter):
         if self._step and not self._step.task.name and function.location:
             self._step.task.name = self.module.source_name(function)
             self._step.task.location = str(self.module.locate(function.location))
+            self._step.task.kernel = self._marks.kernel(self._places(function))
         return super().call(function, arguments)
+
+    def _places(self, step: Function) -> Iterator[Location]:
+        """Where a task is declared, and then defined; the same for each network around it."""
+        definition = step.location
+        for caller, call in self.callers():
+            yield from map(self.module.locate, filter(None, (call, definition)))
+            definition = caller.location
+        if definition:
+            yield self.module.locate(definition)
 
     def static(self, symbol: str, initial: Operand) -> Variable:
         name = source_name(symbol)

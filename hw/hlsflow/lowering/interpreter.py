@@ -66,6 +66,11 @@ class Interpreter(ABC):
         lines = (self._line(frame) for frame in reversed(self._frames))
         return next(filter(None, lines), None)
 
+    def callers(self) -> Iterator[tuple[Function, str | None]]:
+        """The running functions outside our own headers, innermost first, and where each is."""
+        for frame in filter(self._line, reversed(self._frames)):
+            yield frame.function, frame.at.location if frame.at else None
+
     def _line(self, frame: _Frame) -> str | None:
         node = (frame.at and frame.at.location) or frame.function.location
         if node and node not in self._lines:

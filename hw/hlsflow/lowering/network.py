@@ -68,6 +68,7 @@ class Task:
     writes: list[Write] = field(default_factory=list)
     registers: list[Register] = field(default_factory=list)
     rams: list[Ram] = field(default_factory=list)
+    kernel: str = ""  # by the marks in the C++
 
 
 @dataclass
