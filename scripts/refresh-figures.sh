@@ -14,13 +14,18 @@ PATH=$PWD/.venv/bin:$PATH
 readonly RINGS=(NewHope{512,1024}-{CPA,CCA} NewHope512-CPA-Trivium ML-KEM-{512,768,1024}
   Kyber{512,768,1024})
 readonly FEW=(NewHope512-CPA NewHope1024-CCA ML-KEM-768 FrodoKEM-640-{AES,SHAKE})
-readonly NAMES=(rtl kernels tune cortex-a9 cortex-a53 cortex-a9-kernels energy sweep-newhope
+readonly NAMES=(rtl bitstream placed-{ntt-mlkem,mlkem-compact} kernels tune cortex-a9 cortex-a53 cortex-a9-kernels energy sweep-newhope
   sweep-frodo cpu profile-frodo profile-newhope liboqs python)
 
 refresh() {
   local run
   case $1 in
     rtl) run=(bench "${RINGS[@]}" FrodoKEM-{640,976,1344}-SHAKE --backend rtl) ;;
+    bitstream)
+      run=(bench ML-KEM-{512,768,1024} --backend rtl
+        --overlay overlays/mlkem-compact/xc7z020.bit.xz)
+      ;;
+    placed-*) run=(synth "${1#placed-}" --placed) ;;
     kernels) run=(bench NewHope512-CCA "${FEW[@]:1}" --backend rtl --overlay kernels --batch 1) ;;
     tune) run=(tune Kyber1024 --backend rtl --no-store) ;;
     cortex-a9 | cortex-a53) run=(bench "${FEW[@]}" --target "$1" --backend rtl) ;;

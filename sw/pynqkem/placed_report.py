@@ -56,7 +56,8 @@ class PlacedReport:
     """The worst first. Of the paths between the same two variables, only the worst is here."""
 
     def figures(self) -> dict[str, Figure]:
-        return {"fmax_mhz": estimated(self.fmax_mhz)}
+        area = {f"placed_{name}": figure for name, figure in self.area.figures().items()}
+        return {"fmax_mhz": estimated(self.fmax_mhz), **area}
 
 
 def estimated(value: float) -> Figure:

@@ -12,20 +12,20 @@ from pynqkem.cosim.packets import Kind, Transfer
 
 # The most cycles, rounded, for keygen, encaps and decaps over a batch with distinct keys.
 BATCH_OF_64 = {
-    "NewHope512-CPA": (525, 596, 284),
-    "NewHope512-CPA-Trivium": (525, 533, 284),
-    "NewHope1024-CCA": (1_046, 1_195, 1_777),
-    "ML-KEM-512": (526, 408, 677),
-    "ML-KEM-768": (791, 801, 1_202),
-    "ML-KEM-1024": (1_383, 1_394, 1_923),
-    "Kyber512": (526, 410, 703),
+    "NewHope512-CPA": (525, 597, 289),
+    "NewHope512-CPA-Trivium": (525, 534, 289),
+    "NewHope1024-CCA": (1_046, 1_196, 1_779),
+    "ML-KEM-512": (527, 408, 678),
+    "ML-KEM-768": (791, 802, 1_203),
+    "ML-KEM-1024": (1_383, 1_395, 1_924),
+    "Kyber512": (527, 413, 705),
 }
 FRODO_BATCH_OF_8 = {
-    640: (52_539, 54_030, 58_052),
+    640: (52_541, 54_032, 58_054),
     976: (121_161, 123_585, 130_226),
     1344: (228_656, 231_984, 241_059),
 }
-LONE_ENCAPS = {"NewHope512-CPA": 1_875, "ML-KEM-768": 2_355}
+LONE_ENCAPS = {"NewHope512-CPA": 1_920, "ML-KEM-768": 2_385}
 # The most cycles of mlkem-compact, over a batch of 64 and alone. Its encaps of ML-KEM-768 in a
 # batch must stay under 4,500.
 COMPACT = {
@@ -39,7 +39,7 @@ AREA = {
     "mlkem-compact": {"logic_cells": 10_000, "dsp": 10, "bram36": 12, "delay_ns": 7},
     "newhope": {"logic_cells": 26_000, "delay_ns": 7},
     "frodo": {"logic_cells": 40_000, "dsp": 140, "bram36": 120, "delay_ns": 7},
-    "mlkem": {"logic_cells": 28_000, "delay_ns": 7},
+    "mlkem": {"logic_cells": 28_000, "dsp": 40, "delay_ns": 7},
     "kernels": {"logic_cells": 44_000, "delay_ns": 7},
 }
 

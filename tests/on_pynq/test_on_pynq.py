@@ -12,21 +12,35 @@ from pathlib import Path
 import pytest
 
 import hlsflow
-from pynqkem import native, overlays
+from pynqkem import decoded, native, overlays
+from pynqkem.vendor import bitstreams, boards
 
 ROOT = Path(__file__).resolve().parents[2]
 SIMULATED = Path(__file__).resolve().with_name("simulated")
 ENVIRONMENT = Path(os.environ.get("PYNQ_ENVIRONMENT", ROOT / "build/pynq-environment"))
 
 
+def shipped_circuits():
+    """Decoded here, since that environment has no device database."""
+    board = boards.find("PYNQ-Z2")
+    made = bitstreams.read(bitstreams.shipped_path(overlays.load("mlkem-compact"), board))
+    design = {
+        "engine": made.overlay,
+        "circuit": str(decoded.circuit_of(decoded.read(made.bit))),
+        "timed_mhz": made.clock_mhz,
+        "dma": made.dma_base,
+        "reset": made.reset_base,
+    }
+    return {made.bitstream_sha256: design}
+
+
 @pytest.mark.parametrize("checks", sorted(SIMULATED.glob("check_*.py")), ids=lambda file: file.stem)
 def test_on_pynq(checks, rtl, tmp_path):
     if not (ENVIRONMENT / "packages.txt").exists():
         pytest.skip("run scripts/pynq-environment.sh, which needs Python 3.10 to 3.12")
-    simulators = {
-        name: str(hlsflow.build_rtl(overlays.load(name).design))
-        for name in ("newhope", "frodo", "mlkem", "kernels")
-    }
+    is_of_shipped = checks.stem == "check_shipped"
+    names = () if is_of_shipped else ("newhope", "frodo", "mlkem", "kernels")
+    simulators = {name: str(hlsflow.build_rtl(overlays.load(name).design)) for name in names}
     # The checkout's sources stand in for an install there, with this and our own C libraries.
     record = tmp_path / "site" / "pynqkem-0.dist-info"
     record.mkdir(parents=True)
@@ -37,6 +51,7 @@ def test_on_pynq(checks, rtl, tmp_path):
         ),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
         "SIMULATORS": json.dumps(simulators),
+        "CIRCUITS": json.dumps(shipped_circuits() if is_of_shipped else {}),
         "BUILT_PACKAGE": str(native.installed("pynqkem").parents[1]),
     }
     inherited = {name: value for name, value in os.environ.items() if name != "XILINX_XRT"}

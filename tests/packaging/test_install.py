@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from xc7 import tools
+
 pytestmark = pytest.mark.full
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -55,6 +57,7 @@ def test_one_wheel_serves_every_python_and_carries_the_sources(wheel):
         "sw/lib": "pynqkem/data/sw/lib",
         "hw/hlsflow": "hlsflow",
         "hw/rtl": "hlsflow/rtl",
+        "hw/xc7": "xc7",
         "sw/pynqkem": "pynqkem",
     }
     for source, target in places.items():
@@ -72,3 +75,20 @@ def test_the_demo_runs_from_a_git_url(rtl, tmp_path):
     # Older releases of pip refuse a URL that has no host.
     url = CHECKOUT.as_uri().replace("file://", "git+file://localhost")
     install_and_run_demo(f"pynqkem[sim] @ {url}", tmp_path)
+
+
+def test_the_shipped_bitstream_gives_known_answers_from_a_bare_wheel(wheel, rtl, tmp_path):
+    """With no extra, no compiler and no Verilator: only the device database."""
+    run(sys.executable, "-m", "venv", "environment", cwd=tmp_path)
+    programs = tmp_path / "environment" / "bin"
+    run(programs / "pip", "install", wheel, cwd=tmp_path)
+    (bit,) = tmp_path.glob("environment/lib/*/*/pynqkem/data/overlays/mlkem-compact/xc7z020.bit.xz")
+    kat = run(
+        *(programs / "pynqkem", "kat", "ML-KEM-768", "--backend", "rtl"),
+        *("--overlay", bit, "--count", "10"),
+        cwd=tmp_path,
+        PATH=str(programs),
+        XC7_DATABASE=str(tools.database()),
+        HLSFLOW_CACHE=str(tmp_path / "cache"),
+    )
+    assert kat.stdout.startswith("ok    ML-KEM-768: 10 records")

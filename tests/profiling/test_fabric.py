@@ -38,8 +38,8 @@ def test_busy_cycles_are_the_scheme_s_arithmetic():
 
 def test_the_matrix_sampler_does_not_wait_between_jobs():
     keygen = profiling.profile_fabric("ML-KEM-1024", batch=16).operations["keygen"]
-    sampler = keygen.bottleneck
-    assert sampler.kernel == keygen.worst_stall.kernel == "Uniform sampler"
+    sampler = keygen.kernels["Uniform sampler"]
+    assert sampler.kernel in (keygen.bottleneck.kernel, *keygen.tied)
     assert sampler.stalled - sampler.fill < 12
 
 

@@ -8,6 +8,7 @@ import pytest
 from pynqkem import InvalidInput, overlays, report, results
 from pynqkem.report import layout, pictures
 from pynqkem.results import store
+from pynqkem.cosim.targets import KERNELS
 from pynqkem.vendor.bitstreams import source_hash
 
 ROOT = Path(__file__).parents[2]
@@ -34,6 +35,8 @@ def test_each_table_stands_once():
 
 def design_of(row):
     """A sweep's rows have the parameters that it set among their labels."""
+    if "kernel" in row.labels:
+        return KERNELS[row.labels["kernel"]].design
     name = row.labels["overlay"]
     own = name if name in overlays.built_in() else overlays.OVERLAYS / "thesis" / f"{name}.toml"
     design = overlays.load(own).design

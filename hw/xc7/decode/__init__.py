@@ -41,15 +41,14 @@ def decode(bitstream: bytes) -> bytes:
 
 
 def circuit(configured: features.Features) -> bytes:
-    [site] = [
-        Site(tile, site_type)
-        for tile in chip().tiles.values()
-        if tile.type.name == "PSS2"
-        for site_type in tile.type.sites
-        if site_type.kind == "PS7"
-    ]
-    processor = Processor(Fabric(Wiring(chip(), configured), _MODELS), site)
+    processor = Processor(Fabric(Wiring(chip(), configured), _MODELS), processor_site())
     return circuit_file.write(processor.inputs(), processor.outputs)
+
+
+def processor_site() -> Site:
+    [tile] = (tile for tile in chip().tiles.values() if tile.type.name == "PSS2")
+    [site_type] = (site_type for site_type in tile.type.sites if site_type.kind == "PS7")
+    return Site(tile, site_type)
 
 
 def chip() -> Device:

@@ -21,7 +21,7 @@ _ON_A_SERVER = (
     *("NewHope512-CPA", "NewHope1024-CCA", "FrodoKEM-640-AES", "FrodoKEM-640-SHAKE"),
     *("FrodoKEM-976-AES", "FrodoKEM-1344-AES", "ML-KEM-768"),
 )
-_OVERLAYS = ("newhope", "newhope512-encrypt", "frodo", "mlkem", "kernels")
+_OVERLAYS = ("newhope", "newhope512-encrypt", "frodo", "mlkem", "mlkem-compact", "kernels")
 _STEPS = (
     "randomness",
     "hashing",
@@ -51,6 +51,15 @@ def _beside(scheme: str, work: str, figure: str = "cycles_alone", **theirs: str)
 def _whole_encaps(heading: str, design: str) -> Field:
     labels = _ENCAPS | {"design": design, "step": None}
     return Field(f"{heading}, {design}", PUBLISHED, "microseconds_alone", labels)
+
+
+def _cycles(result: str, title: str) -> Layout:
+    fields = [
+        Field("Cycles for each in a batch", result, "cycles_per_op", each=_TRIPLE),
+        Field("Cycles for one alone", result, "cycles_alone", each=_TRIPLE),
+        Field("Encaps a second at 100 MHz", result, "ops_per_second", _ENCAPS),
+    ]
+    return Layout(title, ["scheme"], _schemes(), fields)
 
 
 def _processor(result: str, title: str) -> Layout:
@@ -107,14 +116,18 @@ def layouts() -> dict[str, Layout]:
             ],
             has_one_unit=True,
         ),
-        "cycles": Layout(
-            "Cycles of the simulated board",
-            ["scheme"],
-            _schemes(),
+        "cycles": _cycles("rtl", "Cycles of the simulated board"),
+        "bitstream": _cycles("bitstream", "Cycles of the shipped bitstream"),
+        "placed": Layout(
+            "Area and clock after routing",
+            ["design"],
+            [Line([name], {}, result=f"placed-{name}") for name in ("ntt-mlkem", "mlkem-compact")],
             [
-                Field("Cycles for each in a batch", "rtl", "cycles_per_op", each=_TRIPLE),
-                Field("Cycles for one alone", "rtl", "cycles_alone", each=_TRIPLE),
-                Field("Encaps a second at 100 MHz", "rtl", "ops_per_second", _ENCAPS),
+                Field("Fastest clock, MHz", figure="fmax_mhz"),
+                Field("LUTs", figure="placed_luts"),
+                Field("Flip-flops", figure="placed_ff"),
+                Field("DSP", figure="placed_dsp"),
+                Field("BRAM36", figure="placed_bram36"),
             ],
         ),
         "traffic": Layout(

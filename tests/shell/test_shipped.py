@@ -1,0 +1,119 @@
+"""The bitstream that ships: its files, where it stands in the search, and what its bits compute."""
+
+import json
+import lzma
+import shutil
+
+import pytest
+
+import pynqkem
+from pynqkem import KEM, BackendUnavailable, DeviceError, InvalidInput, Kernels, overlays
+from pynqkem.board import Fault
+from pynqkem.fpga import designs
+from pynqkem.vendor import bitstreams, boards, description
+
+OVERLAY, BOARD = overlays.load("mlkem-compact"), boards.find("PYNQ-Z2")
+SHIPPED = bitstreams.shipped_path(OVERLAY, BOARD)
+SCHEMES = [scheme.name for scheme in pynqkem.schemes() if scheme.family == "mlkem"]
+
+
+def test_it_is_of_todays_sources_and_meets_its_clock():
+    made = bitstreams.read(SHIPPED)
+    assert not bitstreams.is_stale(made, OVERLAY), "build it, and run scripts/ship-bitstream.py"
+    assert made.shell_sha256 == bitstreams.shell_hash()
+    assert made.clock_mhz <= made.figures["fmax_mhz"].value + 0.1
+    assert made.figures["hold_slack_ns"].value >= 0
+    assert made.hwh.read_bytes() == description.hwh(BOARD, BOARD.divisor(made.clock_mhz))
+
+
+def test_a_change_to_the_shell_makes_it_stale(monkeypatch):
+    fewer = bitstreams.shell_files()[1:]
+    monkeypatch.setattr(bitstreams, "shell_files", lambda: fewer)
+    assert bitstreams.is_stale(bitstreams.read(SHIPPED), OVERLAY)
+
+
+def test_a_users_own_build_comes_first(tmp_path, monkeypatch):
+    monkeypatch.setattr(bitstreams, "search_folders", lambda board: [tmp_path])
+    monkeypatch.setenv("BOARD", "KV260")
+    assert designs.default("mlkem") == "mlkem"
+    monkeypatch.setenv("BOARD", "Pynq-Z1")
+    assert (designs.default("mlkem"), designs.default("frodo")) == ("mlkem-compact", "frodo")
+    assert bitstreams.locate(OVERLAY, BOARD) == SHIPPED
+    (tmp_path / "mlkem-compact.bit").touch()
+    assert bitstreams.locate(OVERLAY, BOARD) == tmp_path / "mlkem-compact.bit"
+    (tmp_path / "mlkem.bit").touch()
+    assert designs.default("mlkem") == "mlkem"
+
+
+def test_list_tells_of_it(cli):
+    listed = {each["name"]: each for each in json.loads(cli("list", "--json").stdout)["overlays"]}
+    assert listed["mlkem-compact"]["shipped_for"] == ["PYNQ-Z1", "PYNQ-Z2"]
+    assert listed["mlkem"]["shipped_for"] == []
+
+
+@pytest.mark.parametrize(
+    ("scheme", "count"),
+    [("ML-KEM-768", 1), *(pytest.param(name, 10, marks=pytest.mark.full) for name in SCHEMES)],
+)
+def test_its_bits_give_the_known_answers(cli, rtl, scheme, count):
+    done = cli("kat", scheme, "--backend", "rtl", "--overlay", SHIPPED, "--count", count)
+    assert (done.exit_code, done.stdout.split()[0]) == (0, "ok"), done.output
+
+
+def test_its_bits_reject_a_forged_ciphertext_under_stalls_and_after_errors(rtl, tmp_path):
+    bit = tmp_path / "alone.bit"  # with no manifest
+    bit.write_bytes(bitstreams.contents(SHIPPED))
+    with KEM("ML-KEM-512", "cpu") as software, KEM("ML-KEM-512", "rtl", overlay=bit) as kem:
+        pk, sk = software.keygen(coins=bytes(64))
+        ct, ss = software.encaps(pk, coins=bytes(32))
+        forged, board = bytes([ct[0] ^ 1]) + ct[1:], kem._handle.board
+        board.stall(30, seed=1)
+        for fault, way in ((Fault.SEND_ERROR, "sending"), (Fault.RECEIVE_ERROR, "receiving")):
+            board.inject(fault, after=3)
+            with pytest.raises(DeviceError, match=f"while {way}: the memory reported an error"):
+                kem.decaps(sk, forged)
+        assert kem.decaps(sk, forged) == software.decaps(sk, forged) != ss
+        assert (kem.overlay, board.nonzero_bytes()) == ("alone", 0)
+
+
+def test_it_refuses_other_work(rtl):
+    with pytest.raises(BackendUnavailable, match="it is for the family mlkem"):
+        KEM("NewHope512-CPA", "rtl", overlay=SHIPPED)
+    with pytest.raises(BackendUnavailable, match="has no single kernels"):
+        Kernels("rtl", overlay=SHIPPED)
+
+
+def flipped(data, at):
+    return data[:at] + bytes([data[at] ^ 1]) + data[at + 1 :]
+
+
+def squeezed(data):
+    return lzma.compress(data, preset=0)
+
+
+BAD_FILES = {
+    "empty": ("x.bit", lambda bit: b"", r"x\.bit: "),
+    "cut": ("x.bit", lambda bit: bit[:-4000], r"x\.bit: "),
+    "flipped": ("x.bit", lambda bit: flipped(bit, 2_000_000), "CRC|ECC"),
+    "other_part": ("x.bit", lambda bit: bit.replace(b"7z020", b"7z010", 1), "7z010"),
+    "vivado": ("x.bit", lambda bit: bit.replace(b"=xc7", b"=2024.1", 1), "made by Vivado"),
+    "not_xz": ("x.bit.xz", lambda bit: bit, "not in the xz format"),
+    "xz_cut": ("x.bit.xz", lambda bit: SHIPPED.read_bytes()[:-20], "cut short"),
+    "xz_flipped": ("x.bit.xz", lambda bit: flipped(SHIPPED.read_bytes(), 5000), "damaged"),
+    "xz_bomb": ("x.bit.xz", lambda bit: squeezed(bytes(33 << 20)), "the limit is 32 MiB"),
+}
+
+
+@pytest.mark.parametrize(("name", "spoil", "message"), BAD_FILES.values(), ids=BAD_FILES)
+def test_a_bad_file_is_refused(rtl, tmp_path, name, spoil, message):
+    (tmp_path / name).write_bytes(spoil(bitstreams.contents(SHIPPED)))
+    with pytest.raises(InvalidInput, match=message):
+        KEM("ML-KEM-768", "rtl", overlay=tmp_path / name)
+
+
+def test_a_manifest_vouches_for_every_bit(tmp_path):
+    bit, *others = (shutil.copy(file, tmp_path) for file in bitstreams.files_of(SHIPPED))
+    assert bitstreams.read(others[1]).bit == tmp_path / SHIPPED.name
+    (tmp_path / SHIPPED.name).write_bytes(squeezed(flipped(bitstreams.contents(SHIPPED), 10**6)))
+    with pytest.raises(InvalidInput, match=r"is not the one that xc7z020\.json describes"):
+        bitstreams.read(bit)
