@@ -8,7 +8,8 @@ the reports in overlays/ first, those in overlays/thesis too.
 import sys
 
 import hlsflow
-from pynqkem import progress, results, targets
+from pynqkem import results, targets
+from pynqkem._core import progress
 from pynqkem.energy import model
 from pynqkem.results.store import FOLDER
 

@@ -37,6 +37,8 @@ python_files | xargs -0 ruff check --quiet
 python_files | xargs -0 ruff format --check --quiet
 echo "mypy"
 mypy --no-error-summary
+echo "import-linter"
+lint-imports --no-cache >/dev/null || lint-imports --no-cache
 echo "clang-format"
 c_family | xargs -0 clang-format --dry-run --Werror
 echo "clang-tidy"
@@ -48,7 +50,7 @@ if python -c 'import hlsflow, sys; sys.exit(bool(hlsflow.rtl_obstacle()))'; then
   model=$(mktemp -d)
   trap 'rm -rf "$model"' EXIT
   python -c 'import hlsflow, shutil, sys
-from pynqkem.cosim.targets import KERNELS
+from pynqkem.cosim.subjects import KERNELS
 shutil.copytree(hlsflow.build_verilog(KERNELS["cbd"].design).parent, sys.argv[1])' "$model/rtl"
   verilator --cc --trace --top-module fabric -Wno-fatal -Wno-lint --Mdir "$model" "$model"/rtl/*.v
   files "$RTL_HARNESS" | tidy -std=c++17 -DVM_TRACE=1 -isystem "$model" \

@@ -20,8 +20,8 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from pynqkem import InvalidInput, overlays
-from pynqkem.formats.disk import Outputs
-from pynqkem.vendor import bitstreams, boards
+from pynqkem._core.disk import Outputs
+from pynqkem.overlays import bitstreams, boards
 
 CHECKOUT = Path(__file__).resolve().parents[1]
 FOLDER = "pynqkem-offline"

@@ -9,9 +9,11 @@ import lzma
 
 import click
 
-from pynqkem import KEM, known_answers, overlays, progress, schemes
-from pynqkem.errors import Error, InvalidInput
-from pynqkem.vendor import bitstreams, boards, build
+from pynqkem import KEM, known_answers, overlays, schemes
+from pynqkem._core import progress
+from pynqkem._core.errors import Error, InvalidInput
+from pynqkem.build import amd_build
+from pynqkem.overlays import bitstreams, boards
 
 
 def check(made: bitstreams.Bitstream, overlay: overlays.Overlay) -> None:
@@ -37,7 +39,7 @@ def main(bit: str) -> None:
         check(made, overlay)
         target = bitstreams.shipped_path(overlay, boards.find(made.board))
         packed = lzma.compress(bitstreams.contents(made.bit))
-        with build.outputs_at(bitstreams.files_of(target)) as outputs:
+        with amd_build.outputs_at(bitstreams.files_of(target)) as outputs:
             outputs.write(packed, made.hwh.read_bytes(), made.manifest.read_bytes())
     except Error as error:
         raise click.ClickException(str(error)) from error

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 import pynqkem
-from pynqkem import backends, tuning_file
-from pynqkem.board import SimulatedBoard
+from pynqkem._backends import tuning_file
+from pynqkem._backends.simulated.board import SimulatedBoard
 from pynqkem.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -104,7 +104,7 @@ def kem_on_board(monkeypatch):
             return boards[0]
 
         with monkeypatch.context() as patch:
-            patch.setattr(backends, "SimulatedBoard", make_board)
+            patch.setattr("pynqkem._backends.simulated.backend.SimulatedBoard", make_board)
             opened.append(pynqkem.KEM(scheme, backend))
         return opened[-1], boards[0]
 

@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 import numpy as np
 
-from pynqkem import native, results
-from pynqkem.catalogue import Scheme
+from pynqkem import results
+from pynqkem._core import native
+from pynqkem._core.catalogue import Scheme
+from pynqkem._core.handle import KemHandle
 from pynqkem.cli.output import FigureRow
-from pynqkem.handle import KemHandle
 
 seconds_option = click.option(
     "--seconds",

@@ -12,11 +12,13 @@ import click
 from batches import Batch, library_calls, race, save_option, save_rows, seconds_option
 
 from hlsflow import FlowError, cache, tools
-from pynqkem import BackendUnavailable, InvalidInput, progress, workload
-from pynqkem.catalogue import Scheme
+from pynqkem import BackendUnavailable, InvalidInput
+from pynqkem._backends import workload
+from pynqkem._core import progress
+from pynqkem._core.catalogue import Scheme
+from pynqkem._core.figures import Figure
 from pynqkem.cli import options, output
 from pynqkem.cli.exits import CheckFailed
-from pynqkem.figures import Figure
 from pynqkem.inputs import Bytes
 from pynqkem.targets.builds import cmake
 

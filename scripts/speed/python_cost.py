@@ -9,10 +9,11 @@ from unittest import mock
 import click
 from batches import Batch, library_calls, race, save_option, save_rows, seconds_option
 
-from pynqkem import KEM, native, progress
-from pynqkem.catalogue import Scheme
+from pynqkem import KEM
+from pynqkem._core import native, progress
+from pynqkem._core.catalogue import Scheme
+from pynqkem._core.figures import Figure
 from pynqkem.cli import options, output
-from pynqkem.figures import Figure
 
 BATCH = 1000
 

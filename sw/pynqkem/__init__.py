@@ -3,16 +3,27 @@
 The names in ``__all__`` are the public interface. The submodules are internal.
 """
 
+from functools import partial
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
-from . import cuda
-from .catalogue import Scheme, schemes
-from .errors import BackendUnavailable, DeviceError, Error, ExperimentalWarning, InvalidInput
-from .fpga.attached import Attached
-from .handle import Traffic
+from . import _moves, cuda
+from ._backends.pynq.attached import Attached
+from ._core.catalogue import Scheme, schemes
+from ._core.errors import BackendUnavailable, DeviceError, Error, ExperimentalWarning, InvalidInput
+from ._core.handle import Traffic
+from .files.key_files import (
+    decaps_files,
+    encaps_files,
+    keygen_files,
+    read_public_key,
+    read_secret_key,
+)
 from .kem import KEM
 from .kernels import Kernels
-from .key_files import decaps_files, encaps_files, keygen_files, read_public_key, read_secret_key
+
+if not TYPE_CHECKING:
+    __getattr__ = partial(_moves.lookup, __name__)
 
 __version__ = version("pynqkem")
 

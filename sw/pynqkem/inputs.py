@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from .cuda.arrays import CardArray, as_card_array
-from .errors import InvalidInput
+from ._backends.card.arrays import CardArray, as_card_array
+from ._core.errors import InvalidInput
 
 Bytes = NDArray[np.uint8]
 BytesLike = bytes | bytearray | memoryview | Bytes

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from . import backends, inputs, native, outputs, tuned, tuning_file, workload
-from .backends import OverlayChoice
-from .catalogue import Scheme, find_scheme, relatives
-from .cuda.arrays import CardArray
-from .errors import ExperimentalWarning, InvalidInput
-from .handle import Statuses
+from . import _backends, inputs, outputs
+from ._backends import OverlayChoice, tuning_file, tunings, workload
+from ._backends.card.arrays import CardArray
+from ._core import native
+from ._core.catalogue import Scheme, find_scheme, relatives
+from ._core.errors import ExperimentalWarning, InvalidInput
+from ._core.handle import Statuses
 from .inputs import Array, BatchLike, Bytes, BytesLike, Field, Rows
 from .opened import Opened
 
@@ -64,8 +65,9 @@ class KEM(Opened):
     ) -> None:
         self._scheme = found = find_scheme(scheme)
         threads = _thread_count(threads)
-        resolved = backends.resolve(backend, overlay, [found.family])
-        if threads > 1 and resolved != "cpu":
+        resolved = _backends.resolve(backend, overlay, [found.family])
+        place = _backends.BACKENDS[resolved]
+        if threads > 1 and not place.is_software:
             raise InvalidInput(f"only the cpu backend uses threads, and this is {resolved}")
         if found.experimental:
             message = (
@@ -73,14 +75,14 @@ class KEM(Opened):
                 " and interoperates with nothing else"
             )
             warnings.warn(message, ExperimentalWarning, stacklevel=2)
-        super().__init__(resolved, *backends.open_handle(found, resolved, overlay))
+        super().__init__(resolved, *_backends.open_handle(found, resolved, overlay))
         if threads > 1:
             self._handle.call("pqk_set_threads", threads)
         self._chunk_rows = workload.of(found).chunk_rows(resolved) * threads
         # A stored tuning was found on one thread.
         self._tuning = {} if threads > 1 else tuning_file.lookup(found.name, resolved, self.overlay)
 
-        field = partial(Field, may_be_on_card=resolved == "cuda")
+        field = partial(Field, may_be_on_card=place.is_card)
         self._pk = field(f"{found.name} public key", found.public_key_bytes)
         self._sk = field(f"{found.name} secret key", found.secret_key_bytes)
         self._ct = field(
@@ -96,7 +98,7 @@ class KEM(Opened):
         return self._scheme
 
     @property
-    def tuning(self) -> tuned.Tuning:
+    def tuning(self) -> tunings.Tuning:
         """How batches run, such as ``{"encaps": {"in_flight": 16}}``; it changes no result.
 
         At first it is what `pynqkem tune` stored. Assign another, or ``{}`` for none.
@@ -104,8 +106,8 @@ class KEM(Opened):
         return {operation: dict(settings) for operation, settings in self._tuning.items()}
 
     @tuning.setter
-    def tuning(self, tuning: tuned.Tuning) -> None:
-        self._tuning = tuned.checked(tuning, self._backend)
+    def tuning(self, tuning: tunings.Tuning) -> None:
+        self._tuning = tunings.checked(tuning, self._backend)
 
     def keygen(self, *, coins: BytesLike | None = None) -> tuple[bytes, bytes]:
         """Make a public key and its secret key.
@@ -223,7 +225,7 @@ class KEM(Opened):
             if out is None
             else outputs.checked(out, count, results, arguments)
         )
-        in_flight = tuned.apply(self._handle, self._backend, self._tuning.get(operation, {}))
+        in_flight = tunings.apply(self._handle, self._backend, self._tuning.get(operation, {}))
         step = in_flight or self._chunk_rows
         reason, bad_rows, stop = "", [], 0
         try:

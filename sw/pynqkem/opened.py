@@ -2,9 +2,8 @@
 
 from typing import TypeVar
 
-from . import backends
-from .fpga.board import PynqBoard
-from .handle import Handle, Traffic
+from . import _backends
+from ._core.handle import Handle, Traffic
 
 _Self = TypeVar("_Self", bound="Opened")
 
@@ -37,13 +36,13 @@ class Opened:
     def clock_mhz(self) -> float | None:
         """On ``fpga``, the fabric's clock as read back. None elsewhere, and when attached."""
         board = self._handle.board
-        return board.clock_mhz if isinstance(board, PynqBoard) else None
+        return board.clock_mhz if board else None
 
     @property
     def route(self) -> str | None:
         """The HLS compiler that scheduled the design, ``"open"`` or ``"vitis"``, if it is known."""
         board = self._handle.board
-        return (board if isinstance(board, PynqBoard) else backends.BACKENDS[self._backend]).route
+        return (board.route if board else None) or _backends.BACKENDS[self._backend].route
 
     def close(self) -> None:
         """Release the backend. Closing twice is harmless."""

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .cuda.arrays import CardArray
-from .errors import InvalidInput
+from ._backends.card.arrays import CardArray
+from ._core.errors import InvalidInput
 from .inputs import Array, Bytes, Field, Rows, describe
 
 

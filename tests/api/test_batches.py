@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from pynqkem import KEM
-from pynqkem.benchmark import OPERATIONS, Exchange
-from pynqkem.handle import KemHandle
+from pynqkem._core.handle import KemHandle
+from pynqkem.bench.benchmark import OPERATIONS, Exchange
 
 DMA_BYTES = 4 * 512 * 1024
 

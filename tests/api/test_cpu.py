@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 import pynqkem
-from pynqkem import benchmark, native
+from pynqkem._core import native
+from pynqkem.bench import benchmark
 
 
 def exchanged(scheme, count, **options):

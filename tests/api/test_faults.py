@@ -5,7 +5,7 @@ import pytest
 
 import hlsflow
 from pynqkem import KEM, BackendUnavailable, DeviceError, Kernels, known_answers, overlays
-from pynqkem.board import Fault
+from pynqkem._backends.simulated.board import Fault
 
 NAME = "NewHope512-CCA"
 # Faults strike in the first of several transfers, in the second, and in the re-encryption.

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pynqkem import KEM, DeviceError, InvalidInput, known_answers
-from pynqkem.board import Fault
+from pynqkem._backends.simulated.board import Fault
 
 
 def test_interleaved_calls_and_closing_the_other(backend):

@@ -8,8 +8,9 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from pynqkem import KEM, workload
+from pynqkem import KEM
 from pynqkem import outputs as outputs_module
+from pynqkem._backends import workload
 
 CHUNKS, CHUNK_ROWS = 500, 4
 

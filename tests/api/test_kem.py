@@ -11,8 +11,8 @@ import pytest
 
 import hlsflow
 import pynqkem
-from pynqkem import KEM, BackendUnavailable, ExperimentalWarning, InvalidInput, backends
-from pynqkem.board import SimulatedBoard
+from pynqkem import KEM, BackendUnavailable, ExperimentalWarning, InvalidInput
+from pynqkem._backends.simulated.board import SimulatedBoard
 
 
 def test_the_schemes_and_their_sizes():
@@ -153,7 +153,7 @@ def test_a_forgotten_kem_releases_its_board(monkeypatch):
             allocated_at_close.append(self.allocated_bytes())
             super().close()
 
-    monkeypatch.setattr(backends, "SimulatedBoard", Board)
+    monkeypatch.setattr("pynqkem._backends.simulated.backend.SimulatedBoard", Board)
     KEM("NewHope512-CPA", "csim").keygen()
     gc.collect()
     assert allocated_at_close == [0]

@@ -3,7 +3,7 @@
 import pytest
 
 from pynqkem import KEM, known_answers
-from pynqkem.drbg import Drbg
+from pynqkem.known_answers.drbg import Drbg
 
 
 def test_all_100_records(scheme, backend):

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from pynqkem import KEM, DeviceError, Kernels
-from pynqkem.board import Fault
+from pynqkem._backends.simulated.board import Fault
 
 MESSAGES = {
     Fault.STUCK_ENGINE: "the engine stalled",

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from hlsflow import tools
-from pynqkem import KEM, backends, targets
+from pynqkem import KEM, _backends, targets
 from pynqkem.targets import builds, processors
 
 BENCH = ("bench", "NewHope512-CPA", "--batch", 4, "--target", "cortex-a9")
@@ -48,8 +48,8 @@ def test_each_backend_gives_what_it_can(cli):
 
 
 def test_without_rtl_it_says_why_there_is_no_speedup(cli, monkeypatch):
-    broken = dataclasses.replace(backends.BACKENDS["rtl"], obstacle=lambda: "no Verilator")
-    monkeypatch.setitem(backends.BACKENDS, "rtl", broken)
+    broken = dataclasses.replace(_backends.BACKENDS["rtl"], obstacle=lambda: "no Verilator")
+    monkeypatch.setitem(_backends.BACKENDS, "rtl", broken)
     result = cli(*BENCH)
     assert result.exit_code == 0
     assert "no speed-up: no Verilator" in result.stderr

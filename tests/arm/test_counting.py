@@ -9,8 +9,8 @@ import pytest
 import hlsflow
 from hlsflow import tools
 from pynqkem import KEM, BackendUnavailable, DeviceError, InvalidInput, overlays, targets
-from pynqkem.benchmark import OPERATIONS, Exchange
-from pynqkem.catalogue import find_scheme
+from pynqkem._core.catalogue import find_scheme
+from pynqkem.bench.benchmark import OPERATIONS, Exchange
 from pynqkem.targets import builds
 
 SCHEME = find_scheme("NewHope512-CPA")

@@ -9,8 +9,8 @@ import pytest
 import hlsflow
 from hlsflow import tools
 from pynqkem import KEM, known_answers, overlays, targets
-from pynqkem.benchmark import OPERATIONS, Exchange
-from pynqkem.catalogue import find_scheme
+from pynqkem._core.catalogue import find_scheme
+from pynqkem.bench.benchmark import OPERATIONS, Exchange
 from pynqkem.targets import builds
 from pynqkem.targets.runner import Runner
 

@@ -5,8 +5,8 @@ import pytest
 import hlsflow
 from hlsflow import tools
 from pynqkem import overlays, schemes
-from pynqkem.benchmark import OPERATIONS, Exchange
-from pynqkem.catalogue import find_scheme
+from pynqkem._core.catalogue import find_scheme
+from pynqkem.bench.benchmark import OPERATIONS, Exchange
 from pynqkem.targets import builds
 
 LIMIT = 64_000

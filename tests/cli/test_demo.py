@@ -5,13 +5,13 @@ import json
 
 import pytest
 
-from pynqkem import KEM, backends
+from pynqkem import KEM, _backends
 
 
 @pytest.fixture
 def without_rtl(monkeypatch):
-    blocked = dataclasses.replace(backends.BACKENDS["rtl"], obstacle=lambda: "install Verilator")
-    monkeypatch.setitem(backends.BACKENDS, "rtl", blocked)
+    blocked = dataclasses.replace(_backends.BACKENDS["rtl"], obstacle=lambda: "install Verilator")
+    monkeypatch.setitem(_backends.BACKENDS, "rtl", blocked)
 
 
 def test_it_ends_with_cycles_and_operations_a_second(cli, rtl):

@@ -8,8 +8,9 @@ import sys
 import pytest
 
 from pynqkem import KEM, Attached, InvalidInput, overlays
-from pynqkem.fpga import health, machine
-from pynqkem.vendor import bitstreams
+from pynqkem._backends.pynq import machine
+from pynqkem.cli import health
+from pynqkem.overlays import bitstreams, sources
 
 
 def put(path, text):
@@ -25,7 +26,7 @@ def build(root, **changes):
         "board": "PYNQ-Z2",
         "route": "open",
         "clock_mhz": 100,
-        "source_sha256": bitstreams.source_hash(overlays.load("mlkem").design),
+        "source_sha256": sources.source_hash(overlays.load("mlkem").design),
         "dma_base": 0x4040_0000,
         "reset_base": 0x4120_0000,
     }

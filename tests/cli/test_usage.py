@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import pynqkem
-from pynqkem import DeviceError, backends, known_answers
+from pynqkem import DeviceError, _backends, known_answers
 
 
 def test_the_package_runs_as_a_module():
@@ -80,7 +80,7 @@ def test_a_long_simulation_says_so_first(cli, rtl, monkeypatch, arguments, minut
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(backends, "open_board", interrupt)
+    monkeypatch.setattr(_backends, "open_board", interrupt)
     result = cli(*arguments.split(), "--backend", rtl)
     assert result.stderr.startswith(f"This will take roughly {minutes} minutes on rtl.")
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from pynqkem import native
-from pynqkem.cuda import library
+from pynqkem._backends.card import library
+from pynqkem._core import native
 
 ROOT = Path(__file__).parents[2]
 TOOLS = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from pynqkem import KEM, BackendUnavailable, Kernels, cuda
-from pynqkem.cuda import library
+from pynqkem._backends.card import library
 
 
 def test_nvcc_s_library_needs_no_driver_and_shows_only_our_calls(nvcc_build):

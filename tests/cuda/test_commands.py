@@ -6,7 +6,7 @@ import time
 import pytest
 
 from pynqkem import KEM, cuda, energy, results
-from pynqkem.cuda import library
+from pynqkem._backends.card import library
 from pynqkem.energy import nvml
 
 
@@ -66,7 +66,7 @@ def test_steps_refuses_bad_sizes_before_it_looks_for_a_card(cli, arguments, mess
 
 
 def test_tune_chooses_a_block_size_and_kems_use_it(gpu, cli, monkeypatch):
-    monkeypatch.setattr("pynqkem.workload.Workload.tuned_rows", lambda self, backend: 2)
+    monkeypatch.setattr("pynqkem._backends.workload.Workload.tuned_rows", lambda self, backend: 2)
     monkeypatch.setattr("pynqkem.tuning.trials._ROUNDS", 1)
     done = cli("tune", "Kyber512", "--backend", "cuda", "--baseline", 2)
     assert done.exit_code == 0, done.output

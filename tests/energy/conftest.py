@@ -6,9 +6,10 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
-from pynqkem import KEM, benchmark
+from pynqkem import KEM
+from pynqkem._backends.pynq import machine
+from pynqkem.bench import benchmark
 from pynqkem.energy import measuring, pattern
-from pynqkem.fpga import machine
 
 
 class Bench:

@@ -7,22 +7,14 @@ from dataclasses import replace
 import pytest
 
 import hlsflow
-from pynqkem import (
-    KEM,
-    BackendUnavailable,
-    InvalidInput,
-    benchmark,
-    overlays,
-    results,
-    synth,
-    targets,
-)
+from pynqkem import KEM, BackendUnavailable, InvalidInput, overlays, results, targets
+from pynqkem._core.figures import Figure
+from pynqkem.bench import benchmark
 from pynqkem.energy import model
-from pynqkem.figures import Figure
+from pynqkem.overlays import bitstreams, boards, reports, sources
 from pynqkem.results import store
-from pynqkem.vendor import bitstreams, boards
 
-AREA = synth.Report(12_000, 0, 0, 10_000, 50, 20, 5.0, {}, "")
+AREA = reports.AreaReport(12_000, 0, 0, 10_000, 50, 20, 5.0, {}, "")
 PJ_PER_CYCLE = 0.042 * 10_000 + 6.4 * 50 + 10 * 20 + 2.0 * 0.1 * 10_000
 SCHEME = "ML-KEM-768"
 POWER_REPORT = """\
@@ -40,7 +32,7 @@ def no_tools(monkeypatch, tmp_path):
     for obstacle in ("rtl_obstacle", "synth_obstacle"):
         monkeypatch.setattr(hlsflow, obstacle, lambda: "there is no x86 here")
     monkeypatch.setattr(targets, "obstacle", lambda _: "there is no QEMU")
-    monkeypatch.setattr(synth, "load_report", lambda _: AREA)
+    monkeypatch.setattr(reports, "load_report", lambda _: AREA)
     monkeypatch.setattr(store, "FOLDER", tmp_path)
     labels = {"scheme": SCHEME, "operation": "encaps", "batch": 64, "target": "cortex-a9"}
     work = {
@@ -105,7 +97,7 @@ def build(no_tools, tmp_path):
     manifest = {"format": 1, "overlay": "mlkem", "family": "mlkem", "board": board.name}
     manifest |= {"route": "vitis", "clock_mhz": 125, "figures": {"dynamic_power_w": 1.8}}
     manifest |= {"dma_base": board.dma_base, "reset_base": board.reset_base}
-    manifest["source_sha256"] = bitstreams.source_hash(overlays.load("mlkem").design)
+    manifest["source_sha256"] = sources.source_hash(overlays.load("mlkem").design)
     for suffix in bitstreams.SUFFIXES:
         (folder / f"mlkem{suffix}").write_text(json.dumps(manifest))
     (folder / "reports" / "mlkem_power.rpt").write_text(POWER_REPORT, newline="\r\n")

@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from pynqkem import DeviceError, InvalidInput, energy, results
-from pynqkem.catalogue import find_scheme
+from pynqkem._core.catalogue import find_scheme
 from pynqkem.energy import bits, hwmon, pattern
 from pynqkem.energy.clock import Clock
 

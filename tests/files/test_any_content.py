@@ -9,9 +9,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pynqkem import KEM, InvalidInput, key_files, known_answers, overlays, synth, vector_files
-from pynqkem.formats import keys, rsp
-from pynqkem.vendor import bitstreams
+from pynqkem import KEM, InvalidInput, known_answers, overlays
+from pynqkem.files import key_files, keys
+from pynqkem.known_answers import rsp, vector_files
+from pynqkem.overlays import bitstreams, reports
 
 SCHEME = "ML-KEM-512"
 SEED = bytes(range(100, 164))
@@ -62,7 +63,7 @@ def read_vectors(path):
 
 def read_report(path):
     folder = path.resolve().parent
-    report = synth.load_report(overlays.Overlay(folder.name, folder, "", "", None))
+    report = reports.load_report(overlays.Overlay(folder.name, folder, "", "", None))
     return report.figures(), report.overflows(), report.to_json()
 
 

@@ -13,8 +13,8 @@ import hlsflow
 from hlsflow import tools
 from hlsflow.design import HARNESS, INCLUDE
 from pynqkem import overlays
-from pynqkem.cosim import runner, targets
-from pynqkem.cosim.case import Case, Exchange, bench_text
+from pynqkem.cosim import runner, subjects
+from pynqkem.cosim.case import Case, PacketPair, bench_text
 from pynqkem.cosim.cases import frodo
 from pynqkem.cosim.cases.requests import Requests
 from pynqkem.cosim.models.engine import Engine
@@ -28,7 +28,7 @@ VITIS = os.environ.get("XILINX_HLS")
 # These start the streams' own deadlock detector, which must not stop a good run.
 AS_IN_VITIS = ["-D__HLS_COSIM__", "-D__HLS_CSIM__", "-D__VITIS_HLS__"]
 
-every_target = pytest.mark.parametrize("target", targets.find([]), ids=lambda target: target.name)
+every_target = pytest.mark.parametrize("target", subjects.find([]), ids=lambda target: target.name)
 
 
 def affordable_cases(target):
@@ -82,12 +82,12 @@ def test_it_passes_with_all_the_headers_of_amd(target, tmp_path):
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
-    return build(targets.KERNELS["cbd"].design, OUR_HEADERS, tmp_path_factory.mktemp("bench"))
+    return build(subjects.KERNELS["cbd"].design, OUR_HEADERS, tmp_path_factory.mktemp("bench"))
 
 
 @pytest.fixture
 def good():
-    return targets.KERNELS["cbd"].cases(0)[0].exchanges[0]
+    return subjects.KERNELS["cbd"].cases(0)[0].exchanges[0]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +109,9 @@ def test_the_bench_fails_on_any_difference(bench, good):
         "deadlock": (request[:-1], response),
     }
     for message, packets in wrong.items():
-        done = replay(bench, bench_text([Case("good", [good]), Case("bad", [Exchange(*packets)])]))
+        done = replay(
+            bench, bench_text([Case("good", [good]), Case("bad", [PacketPair(*packets)])])
+        )
         assert done.returncode == 1
         assert re.search(message, done.stderr), done.stderr
 

@@ -7,8 +7,8 @@ import shutil
 
 import pytest
 
-from pynqkem import backends, overlays
-from pynqkem.cosim import targets
+from pynqkem import _backends, overlays
+from pynqkem.cosim import subjects
 
 
 @pytest.fixture
@@ -20,18 +20,18 @@ def break_kernel(monkeypatch, tmp_path):
         text = (copy / file).read_text()
         assert text.count(old) == 1
         (copy / file).write_text(text.replace(old, new))
-        target = targets.KERNELS[kernel]
+        target = subjects.KERNELS[kernel]
         source = copy / "tops" / target.design.source.name
         design = dataclasses.replace(target.design, source=source, include_dirs=(copy,))
-        monkeypatch.setitem(targets.KERNELS, kernel, dataclasses.replace(target, design=design))
+        monkeypatch.setitem(subjects.KERNELS, kernel, dataclasses.replace(target, design=design))
 
     return change
 
 
 @pytest.fixture
 def without_rtl(monkeypatch):
-    missing = dataclasses.replace(backends.BACKENDS["rtl"], obstacle=lambda: "no Verilator here")
-    monkeypatch.setitem(backends.BACKENDS, "rtl", missing)
+    missing = dataclasses.replace(_backends.BACKENDS["rtl"], obstacle=lambda: "no Verilator here")
+    monkeypatch.setitem(_backends.BACKENDS, "rtl", missing)
 
 
 def test_it_runs_both_backends_freely_and_under_stalls(cli, rtl):
@@ -62,9 +62,9 @@ def test_json(cli):
 
 def test_names_stand_for_targets():
     def found(*names):
-        return [target.name for target in targets.find(names)]
+        return [target.name for target in subjects.find(names)]
 
-    assert found() == [*targets.KERNELS, *overlays.built_in()]
+    assert found() == [*subjects.KERNELS, *overlays.built_in()]
     assert found("matrix") == ["matrix-8", "matrix-16"]
     assert found("NTT", "ntt_mlkem") == ["ntt-newhope512", "ntt-newhope1024", "ntt-mlkem"]
     assert found("newhope", str(overlays.OVERLAYS / "newhope")) == ["newhope"]
@@ -169,11 +169,11 @@ def test_a_waveform_shows_the_first_case_or_the_first_to_fail(cli, rtl, tmp_path
     assert "out_valid" in first
     assert first.count("\n#") > 2 * 16
 
-    target = targets.KERNELS["cbd"]
+    target = subjects.KERNELS["cbd"]
     cases = target.cases(0)
     cases[1].exchanges[0].response[5] ^= 1
     wrong = dataclasses.replace(target, make_cases=lambda random: cases)
-    monkeypatch.setitem(targets.KERNELS, "cbd", wrong)
+    monkeypatch.setitem(subjects.KERNELS, "cbd", wrong)
     result = cli("cosim", "cbd", "--backend=rtl", "--waveform", waveform)
     assert result.exit_code == 1
     assert "case eta3 " in result.stderr

@@ -10,7 +10,7 @@ import hlsflow
 from hlsflow import tools
 from hlsflow.design import INCLUDE
 from pynqkem import overlays
-from pynqkem.cosim import runner, targets
+from pynqkem.cosim import runner, subjects
 from pynqkem.cosim.cases import frodo
 from pynqkem.cosim.cases.requests import Requests
 from pynqkem.cosim.models.engine import Engine
@@ -18,7 +18,7 @@ from pynqkem.cosim.packets import MAX_MESSAGE_BYTES, Kind
 
 WIDE_FRODO = {"AES_CORES": 2, "KECCAK_CORES": 5, "MULTIPLIERS": 128}
 
-every_target = pytest.mark.parametrize("target", targets.find([]), ids=lambda target: target.name)
+every_target = pytest.mark.parametrize("target", subjects.find([]), ids=lambda target: target.name)
 
 
 @every_target

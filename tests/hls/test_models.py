@@ -12,7 +12,7 @@ import pytest
 
 import pynqkem
 from pynqkem import overlays
-from pynqkem.cosim import targets
+from pynqkem.cosim import subjects
 from pynqkem.cosim.cases.generators import PUBLISHED_TRIVIUM
 from pynqkem.cosim.cases.mlkem import FOURTH_BLOCK_SEEDS
 from pynqkem.cosim.cases.newhope import SECOND_BLOCK_SEED, near_threshold
@@ -145,7 +145,7 @@ def test_the_threshold_case_lies_on_the_threshold(n):
 
 def test_parameters_say_what_an_overlay_has():
     def offered(name):
-        engine = Engine.newhope(targets.find([name])[0].design.defines)
+        engine = Engine.newhope(subjects.find([name])[0].design.defines)
         return {(kind, p) for kind in range(256) for p in range(256) if engine.has(kind, p)}
 
     assert offered("newhope512-encrypt") == {(Kind.ENCRYPT, 0), (Kind.ENCRYPT, 4)}
@@ -174,7 +174,7 @@ FAULTS = {
 
 @pytest.mark.parametrize("overlay", overlays.built_in())
 def test_each_fault_gets_its_status_and_the_next_transfer_is_good(overlay):
-    cases = {case.name: case for case in targets.find([overlay])[0].cases(0)}
+    cases = {case.name: case for case in subjects.find([overlay])[0].cases(0)}
     cut_short = " ".join(name for name in cases if name.startswith("cut-short"))
     assert cut_short
     table = [*FAULTS.items(), ((Status.TOO_SHORT, 2), cut_short)]
@@ -190,7 +190,7 @@ def test_each_fault_gets_its_status_and_the_next_transfer_is_good(overlay):
         assert {beat >> 56 for beat in trailers} == {family}
 
 
-@pytest.mark.parametrize("target", targets.find([]), ids=lambda target: target.name)
+@pytest.mark.parametrize("target", subjects.find([]), ids=lambda target: target.name)
 def test_the_seed_decides_the_cases(target):
     cases = target.cases(1)
     assert cases == target.cases(1) != target.cases(2)

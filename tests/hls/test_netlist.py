@@ -5,7 +5,7 @@ import pytest
 
 import hlsflow
 from pynqkem import KEM, DeviceError, known_answers, overlays
-from pynqkem.board import Fault
+from pynqkem._backends.simulated.board import Fault
 
 pytestmark = pytest.mark.full
 

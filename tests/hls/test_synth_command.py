@@ -6,7 +6,8 @@ import json
 import pytest
 
 import hlsflow
-from pynqkem import InvalidInput, overlays, synth
+from pynqkem import InvalidInput, overlays
+from pynqkem.overlays import reports
 
 pytestmark = pytest.mark.usefixtures("rtl")
 
@@ -77,18 +78,18 @@ def test_json_the_report_and_the_verilog_agree(cli, tiny, tmp_path):
 
 
 def test_a_design_that_is_too_large_is_said_not_to_fit(cli, tiny, monkeypatch):
-    monkeypatch.setitem(synth.CAPACITY, "logic_cells", 1)
+    monkeypatch.setitem(reports.CAPACITY, "logic_cells", 1)
     assert "does not fit" in cli("synth", tiny).stdout
     assert json.loads(cli("synth", tiny, "--json").stdout)["fits"] is False
 
 
 def test_a_report_goes_stale_when_the_verilog_changes(cli, tiny):
     cli("synth", tiny, "--write")
-    report = synth.load_report(overlays.load(tiny))
-    assert report == synth.synthesise(overlays.load(tiny))
-    assert not synth.is_stale(overlays.load(tiny), report)
+    report = reports.load_report(overlays.load(tiny))
+    assert report == reports.synthesise(overlays.load(tiny))
+    assert not reports.is_stale(overlays.load(tiny), report)
     (tiny / "overlay.toml").write_text(DESCRIPTION.replace("32", "31"))
-    assert synth.is_stale(overlays.load(tiny), report)
+    assert reports.is_stale(overlays.load(tiny), report)
 
 
 def test_descriptions_in_one_folder_have_a_report_each(cli, tiny):
@@ -102,16 +103,16 @@ def test_a_missing_or_damaged_report_says_how_to_make_one(tiny, text):
     if text is not None:
         (tiny / "report.json").write_text(text)
     with pytest.raises(InvalidInput, match="--write"):
-        synth.load_report(overlays.load(tiny))
+        reports.load_report(overlays.load(tiny))
 
 
 @pytest.mark.parametrize("constant", ["NaN", "Infinity"])
 def test_a_report_whose_figure_is_no_number_is_refused(tiny, constant):
-    good = synth.load_report(overlays.load("newhope"))
+    good = reports.load_report(overlays.load("newhope"))
     text = good.to_json().replace(f'"dsp": {good.dsp}', f'"dsp": {constant}')
     (tiny / "report.json").write_text(text)
     with pytest.raises(InvalidInput, match="`dsp`"):
-        synth.load_report(overlays.load(tiny))
+        reports.load_report(overlays.load(tiny))
 
 
 def test_a_failed_run_leaves_the_old_files(cli, tiny):

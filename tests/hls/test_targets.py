@@ -6,9 +6,11 @@ import pytest
 
 import hlsflow
 import pynqkem
-from pynqkem import benchmark, overlays, synth
+from pynqkem import overlays
+from pynqkem.bench import benchmark
 from pynqkem.cosim.models.newhope import NewHope
 from pynqkem.cosim.packets import Kind, Transfer
+from pynqkem.overlays import reports
 
 # The most cycles, rounded, for keygen, encaps and decaps over a batch with distinct keys.
 BATCH_OF_64 = {
@@ -97,7 +99,7 @@ def test_cycles_of_the_compact_overlay(scheme, batch, rtl):
 
 @pytest.mark.parametrize("name", overlays.built_in())
 def test_the_stored_report_fits_the_device_and_the_budget(name):
-    report = synth.load_report(overlays.load(name))
+    report = reports.load_report(overlays.load(name))
     assert report.overflows() == []
     for figure, budget in AREA.get(name, {}).items():
         assert getattr(report, figure) <= budget, figure
@@ -114,7 +116,7 @@ def test_the_encrypter_s_product_of_cells_cycles_and_delay(random_rows):
     beats = model.ciphertext_bytes // 8 + 1
     receipts = result.cycles[0][beats - 1 :: beats]
     assert {later - earlier for earlier, later in pairwise(receipts)} == {576}
-    report = synth.load_report(overlay)
+    report = reports.load_report(overlay)
     assert report.logic_cells * 576 * report.delay_ns <= 60e6
 
 
@@ -125,5 +127,5 @@ def test_the_encrypter_s_product_of_cells_cycles_and_delay(random_rows):
 )
 def test_the_stored_report_is_of_today_s_verilog(name):
     overlay = overlays.load(name)
-    stale = synth.is_stale(overlay, synth.load_report(overlay))
+    stale = reports.is_stale(overlay, reports.load_report(overlay))
     assert not stale, f"run: pynqkem synth {name} --write"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import hlsflow
-from pynqkem.cosim import targets
+from pynqkem.cosim import subjects
 from pynqkem.cosim.cases.generators import DIGEST_WORDS, RATES, hashing
 from pynqkem.cosim.cases.matrices import MULTIPLIERS, Orders, generated
 from pynqkem.cosim.cases.transforms import transforms
@@ -14,14 +14,14 @@ pytestmark = pytest.mark.usefixtures("rtl")
 
 def output_cycles(kernel, *exchanges):
     """When each beat of each response came out."""
-    simulator = hlsflow.build_rtl(targets.KERNELS[kernel].design)
+    simulator = hlsflow.build_rtl(subjects.KERNELS[kernel].design)
     run = hlsflow.replay(simulator, [exchange.request for exchange in exchanges])
     assert run.packets == [exchange.response for exchange in exchanges]
     return run.cycles
 
 
 def case(kernel, name):
-    return next(each for each in targets.KERNELS[kernel].cases(0) if each.name == name)
+    return next(each for each in subjects.KERNELS[kernel].cases(0) if each.name == name)
 
 
 def gaps(cycles):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pynqkem import Kernels, backends
+from pynqkem import Kernels, _backends
 
 
 @pytest.fixture
@@ -24,11 +24,11 @@ def rng():
 @pytest.fixture
 def boards(monkeypatch):
     """The boards that the test opens, in order."""
-    opened, open_board = [], backends.open_board
+    opened, open_board = [], _backends.open_board
 
     def record(*arguments, **options):
         opened.append(open_board(*arguments, **options))
         return opened[-1]
 
-    monkeypatch.setattr(backends, "open_board", record)
+    monkeypatch.setattr(_backends, "open_board", record)
     return opened

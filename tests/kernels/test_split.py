@@ -5,7 +5,7 @@ import pytest
 
 import pynqkem
 from pynqkem import KEM, DeviceError, InvalidInput, known_answers
-from pynqkem.board import Fault
+from pynqkem._backends.simulated.board import Fault
 
 ONE_OF_EACH = ["NewHope512-CCA", "FrodoKEM-640-Trivium", "ML-KEM-512"]
 

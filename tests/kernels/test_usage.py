@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pynqkem import Attached, BackendUnavailable, DeviceError, InvalidInput, Kernels
-from pynqkem.board import Fault
+from pynqkem._backends.simulated.board import Fault
 from pynqkem.kernels.library import KernelsHandle
 from pynqkem.overlays import OVERLAYS
 
@@ -144,7 +144,7 @@ def test_the_engine_is_asked_whatever_its_description_says(tmp_path):
 
 
 def test_the_engine_passes_the_self_test(simulated_backend, boards, monkeypatch):
-    monkeypatch.setattr("pynqkem.board.SimulatedBoard.needs_self_test", True)
+    monkeypatch.setattr("pynqkem._backends.simulated.board.SimulatedBoard.needs_self_test", True)
     with Kernels(simulated_backend) as k:
         assert k.traffic.round_trips > 20
         assert boards[0].nonzero_bytes() == 0

@@ -12,7 +12,8 @@ import pytest
 from nbclient import NotebookClient
 
 import hlsflow
-from pynqkem import native, notebooks, overlays
+from pynqkem import notebooks, overlays
+from pynqkem._core import native
 
 ROOT = Path(__file__).resolve().parents[2]
 FILES = sorted((ROOT / "notebooks").glob("*.ipynb"))

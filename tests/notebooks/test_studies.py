@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from pynqkem import KEM, DeviceError, InvalidInput, Kernels, known_answers, results, studies, tuning
-from pynqkem.benchmark import Exchange
-from pynqkem.catalogue import find_scheme
+from pynqkem._core.catalogue import find_scheme
+from pynqkem._core.figures import Figure
+from pynqkem.bench.benchmark import Exchange
 from pynqkem.energy import model
-from pynqkem.figures import Figure
 from pynqkem.results import Result, Row, store
 from pynqkem.studies import gpu, here, joules, speed
 

@@ -10,7 +10,7 @@ import pytest
 
 from hlsflow import tools
 from pynqkem import overlays
-from pynqkem.cosim import targets
+from pynqkem.cosim import subjects
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
@@ -30,9 +30,9 @@ def changed(tmp_path):
 
 
 def cosim(cli, monkeypatch, hls, kernel):
-    target = targets.KERNELS[kernel]
+    target = subjects.KERNELS[kernel]
     design = dataclasses.replace(target.design, source=hls / "tops/ntt.cpp", include_dirs=(hls,))
-    monkeypatch.setitem(targets.KERNELS, kernel, dataclasses.replace(target, design=design))
+    monkeypatch.setitem(subjects.KERNELS, kernel, dataclasses.replace(target, design=design))
     return cli("cosim", kernel, "--backend", "csim")
 
 

@@ -12,8 +12,10 @@ from pathlib import Path
 import pytest
 
 import hlsflow
-from pynqkem import decoded, native, overlays
-from pynqkem.vendor import bitstreams, boards
+from pynqkem import overlays
+from pynqkem._backends.simulated import decoded
+from pynqkem._core import native
+from pynqkem.overlays import bitstreams, boards
 
 ROOT = Path(__file__).resolve().parents[2]
 SIMULATED = Path(__file__).resolve().with_name("simulated")
@@ -26,7 +28,7 @@ def shipped_circuits():
     made = bitstreams.read(bitstreams.shipped_path(overlays.load("mlkem-compact"), board))
     design = {
         "engine": made.overlay,
-        "circuit": str(decoded.circuit_of(decoded.read(made.bit))),
+        "circuit": str(decoded.circuit_of(bitstreams.read_bits(made.bit))),
         "timed_mhz": made.clock_mhz,
         "dma": made.dma_base,
         "reset": made.reset_base,

@@ -13,7 +13,7 @@ import pytest
 
 import pynqkem
 from pynqkem import overlays
-from pynqkem.vendor import bitstreams, boards
+from pynqkem.overlays import bitstreams, boards, sources
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 # By machine: zig's target, the emulator, and the processor as the emulator and zig name it.
@@ -60,7 +60,7 @@ def stand_in_bitstream(folder, **changes):
         "board": board.name,
         "route": "open",
         "clock_mhz": 100,
-        "source_sha256": bitstreams.source_hash(overlay.design),
+        "source_sha256": sources.source_hash(overlay.design),
         "dma_base": board.dma_base,
         "reset_base": board.reset_base,
     }

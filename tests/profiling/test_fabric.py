@@ -5,7 +5,8 @@ import json
 import pytest
 
 import pynqkem
-from pynqkem import benchmark, profiling, results
+from pynqkem import profiling, results
+from pynqkem.bench import benchmark
 
 pytestmark = pytest.mark.usefixtures("rtl")
 

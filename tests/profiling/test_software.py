@@ -8,7 +8,8 @@ import sys
 
 import pytest
 
-from pynqkem import InvalidInput, native, profiling, results
+from pynqkem import InvalidInput, profiling, results
+from pynqkem._core import native
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the sampler needs Linux")
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pynqkem import results
-from pynqkem.figures import Figure
+from pynqkem._core.figures import Figure
 
 
 @pytest.fixture

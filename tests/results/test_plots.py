@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 from pynqkem import InvalidInput, plots, published, schemes
-from pynqkem.figures import Figure
+from pynqkem._core.figures import Figure
 
 OURS, THEIRS = Figure(2475, "simulated", "open"), Figure(7925, "published")
 ENCAPS = {"scheme": "Kyber768", "operation": "encaps"}

@@ -12,12 +12,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import pynqkem
-from pynqkem import KEM, InvalidInput, host, overlays, results
+from pynqkem import KEM, InvalidInput, overlays, results
+from pynqkem._backends import host
+from pynqkem._backends.pynq import machine
+from pynqkem._core.figures import Figure
 from pynqkem.cli import saving
-from pynqkem.figures import Figure
-from pynqkem.fpga import machine
+from pynqkem.overlays import sources
 from pynqkem.results import files
-from pynqkem.vendor import bitstreams
 
 ROW = results.Row(
     {"scheme": "ML-KEM-768", "batch": 64, "note": "ü\n"},
@@ -105,7 +106,7 @@ def test_any_value_in_any_place_is_read_or_refused(data, value):
 def test_a_row_has_its_overlays_hash_clock_and_route(rtl):
     with KEM("ML-KEM-512", rtl) as kem:
         row = results.kem_row(kem, {}, clock_mhz=125, batch=4)
-    assert row.source_sha256 == bitstreams.source_hash(overlays.load("mlkem").design)
+    assert row.source_sha256 == sources.source_hash(overlays.load("mlkem").design)
     assert (row.clock_mhz, row.route) == (125, "open")
     assert row.labels == {"scheme": "ML-KEM-512", "backend": "rtl", "overlay": "mlkem", "batch": 4}
 

@@ -4,7 +4,8 @@ import json
 from dataclasses import asdict
 
 import hlsflow
-from pynqkem import overlays, results, synth
+from pynqkem import overlays, results
+from pynqkem.overlays import reports
 
 
 def test_bench_saves_what_it_prints(cli, rtl, tmp_path):
@@ -26,9 +27,9 @@ def test_software_has_no_fabric_clock_or_hash(cli, tmp_path):
 
 
 def test_synth_saves_its_report(cli, tmp_path, monkeypatch):
-    report = synth.load_report(overlays.load("mlkem"))
+    report = reports.load_report(overlays.load("mlkem"))
     monkeypatch.setattr(hlsflow, "synth_obstacle", lambda: None)
-    monkeypatch.setattr(synth, "synthesise", lambda *_: report)
+    monkeypatch.setattr(reports, "synthesise", lambda *_: report)
     assert cli("synth", "mlkem", "--save", tmp_path / "a.json").exit_code == 0
     (row,) = results.load(tmp_path / "a.json").rows
     assert row.figures == report.figures()

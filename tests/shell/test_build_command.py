@@ -5,8 +5,9 @@ import json
 
 import pytest
 
-from pynqkem import overlays, placed
-from pynqkem.vendor import bitstreams
+from pynqkem import overlays
+from pynqkem.build import placed
+from pynqkem.overlays import bitstreams
 from xc7.errors import DesignError
 
 SMALL = 'format = 1\nfamily = "none"\nsource = "tops/noise.cpp"\ntop = "noise_top"\n'

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pynqkem.vendor import bitstreams
+from pynqkem.overlays import sources
 
 HERE = Path(__file__).resolve().parent
 SCENARIOS = re.findall(r"@scenario\nasync def (\w+)", (HERE / "scenarios.py").read_text())
@@ -17,9 +17,9 @@ def test_shell(scenario, rtl, tmp_path, monkeypatch):
 
     monkeypatch.syspath_prepend(HERE)
     runner = get_runner("icarus")
-    sources = [*bitstreams.shell_files(), HERE / "stand_ins.v"]
+    verilog = [*sources.shell_files(), HERE / "stand_ins.v"]
     runner.build(
-        sources=sources, hdl_toplevel="shell", build_dir=tmp_path, timescale=("1ns", "1ns")
+        sources=verilog, hdl_toplevel="shell", build_dir=tmp_path, timescale=("1ns", "1ns")
     )
     results = runner.test("scenarios", "shell", testcase=scenario, seed=0)
     assert get_results(results) == (1, 0)

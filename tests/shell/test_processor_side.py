@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from pynqkem import DeviceError
-from pynqkem.board import CircuitBoard
-from pynqkem.fpga import library
+from pynqkem._backends.pynq import library
+from pynqkem._backends.simulated.board import CircuitBoard
 
 BUFFER = 0x1000_0000  # the simulated board's first
 WORD = 0x0123_4567_89AB_CDEF

@@ -8,9 +8,10 @@ import pytest
 
 import pynqkem
 from pynqkem import KEM, BackendUnavailable, DeviceError, InvalidInput, Kernels, overlays
-from pynqkem.board import Fault
-from pynqkem.fpga import designs
-from pynqkem.vendor import bitstreams, boards, description
+from pynqkem._backends.pynq import designs
+from pynqkem._backends.simulated.board import Fault
+from pynqkem.build import description
+from pynqkem.overlays import bitstreams, boards, sources
 
 OVERLAY, BOARD = overlays.load("mlkem-compact"), boards.find("PYNQ-Z2")
 SHIPPED = bitstreams.shipped_path(OVERLAY, BOARD)
@@ -20,15 +21,15 @@ SCHEMES = [scheme.name for scheme in pynqkem.schemes() if scheme.family == "mlke
 def test_it_is_of_todays_sources_and_meets_its_clock():
     made = bitstreams.read(SHIPPED)
     assert not bitstreams.is_stale(made, OVERLAY), "build it, and run scripts/ship-bitstream.py"
-    assert made.shell_sha256 == bitstreams.shell_hash()
+    assert made.shell_sha256 == sources.shell_hash()
     assert made.clock_mhz <= made.figures["fmax_mhz"].value + 0.1
     assert made.figures["hold_slack_ns"].value >= 0
     assert made.hwh.read_bytes() == description.hwh(BOARD, BOARD.divisor(made.clock_mhz))
 
 
 def test_a_change_to_the_shell_makes_it_stale(monkeypatch):
-    fewer = bitstreams.shell_files()[1:]
-    monkeypatch.setattr(bitstreams, "shell_files", lambda: fewer)
+    fewer = sources.shell_files()[1:]
+    monkeypatch.setattr(sources, "shell_files", lambda: fewer)
     assert bitstreams.is_stale(bitstreams.read(SHIPPED), OVERLAY)
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from pynqkem import overlays, sweep
-from pynqkem.figures import Figure
+from pynqkem._core.figures import Figure
 from pynqkem.results import Row
 from pynqkem.sweep import front, grid
 

@@ -14,7 +14,7 @@ import pytest
 
 from hlsflow.toggles import build_toggle_counter
 from pynqkem import BackendUnavailable, DeviceError, overlays, results, sweep
-from pynqkem.catalogue import find_scheme
+from pynqkem._core.catalogue import find_scheme
 from pynqkem.sweep import jobs, verification, workers
 
 pytestmark = pytest.mark.usefixtures("rtl")

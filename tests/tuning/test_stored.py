@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from pynqkem import KEM, InvalidInput, schemes, tuning_file, workload
+from pynqkem import KEM, InvalidInput, schemes
+from pynqkem._backends import tuning_file, workload
 
 SCHEME = "ML-KEM-512"
 TUNING = {"keygen": {"in_flight": 2}, "encaps": {"in_flight": 3}, "decaps": {"in_flight": 4}}

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 import hlsflow
-from pynqkem import placed
-from pynqkem.cosim.targets import KERNELS
+from pynqkem.build import placed
+from pynqkem.cosim.subjects import KERNELS
 from xc7 import bitstream
 
 

@@ -8,8 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pynqkem import decoded, raw_packets
-from pynqkem.errors import DeviceError, InvalidInput
+from pynqkem._backends.simulated import decoded
+from pynqkem._core.errors import DeviceError, InvalidInput
+from pynqkem.cosim import raw_packets
+from pynqkem.overlays import bitstreams
 from xc7 import decode
 from xc7.decode import checksums, packets
 from xc7.errors import BitstreamError
@@ -73,7 +75,7 @@ def answers_right(small_build, tmp_path, monkeypatch):
     def run(bit, stall_percent=0):
         (tmp_path / "design.bit").write_bytes(bit)
         monkeypatch.setenv("HLSFLOW_CACHE", str(tmp_path))
-        with closing(decoded.open_board(decoded.read(tmp_path / "design.bit"))) as board:
+        with closing(decoded.open_board(bitstreams.read_bits(tmp_path / "design.bit"))) as board:
             board.stall(stall_percent, 1)
             return all(
                 raw_packets.replay(board, [exchange.request for exchange in case.exchanges])
@@ -182,7 +184,7 @@ def test_a_bitstream_that_never_starts_the_fabric_is_refused(bit):
 
 def test_a_file_of_the_wrong_length_is_refused(bit):
     for contents in (b"", bit[:20], bit[:200], bit[:-4], bit + bytes(4)):
-        with pytest.raises(BitstreamError, match="damaged|not a .bit"):
+        with pytest.raises(BitstreamError, match=r"damaged|not a \.bit"):
             decode.decode(contents)
     with pytest.raises(BitstreamError, match="at most 8,388,608 bytes"):
         decode.decode(bit.ljust(decode.MAX_BYTES + 1))

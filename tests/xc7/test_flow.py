@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hlsflow
-from pynqkem.cosim.targets import KERNELS
-from pynqkem.vendor import bitstreams
+from pynqkem.cosim.subjects import KERNELS
+from pynqkem.overlays import sources
 from xc7 import flow, layout, luts, netlist
 from xc7.errors import DesignError
 from xc7.routed import GROUND, POWER
@@ -66,7 +66,7 @@ def test_a_netlist_that_the_chip_cannot_hold_is_refused(tmp_path, kinds, paramet
 @pytest.fixture
 def implement(rtl, tmp_path):
     design = KERNELS["cbd"].design
-    cells = hlsflow.write_cells(design, around=bitstreams.shell_files(), top="shell")
+    cells = hlsflow.write_cells(design, around=sources.shell_files(), top="shell")
     return lambda **options: flow.implement(cells, tmp_path / "result", effort=0.05, **options)
 
 

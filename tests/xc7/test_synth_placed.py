@@ -5,7 +5,8 @@ import json
 import pytest
 
 import hlsflow
-from pynqkem import overlays, results, synth
+from pynqkem import overlays, results
+from pynqkem.overlays import reports
 from xc7 import flow, tools
 from xc7.errors import DesignError
 
@@ -69,7 +70,7 @@ def test_a_design_that_does_not_route_fails_with_the_reason_and_no_files(
         raise DesignError("12 wires are still shared")
 
     monkeypatch.setattr(flow, "implement", stuck)
-    monkeypatch.setattr("pynqkem.placed._flow_contents", lambda: [b"another flow"])
+    monkeypatch.setattr("pynqkem.build.placed._flow_contents", lambda: [b"another flow"])
     files = "--verilog", tmp_path / "cbd.v", "--save", tmp_path / "saved.json"
     result = cli("synth", KERNEL, "--placed", *files)
     assert (result.exit_code, result.stdout) == (1, "")
@@ -78,7 +79,7 @@ def test_a_design_that_does_not_route_fails_with_the_reason_and_no_files(
 
 
 def test_a_design_that_is_too_large_is_refused_before_it_is_placed(cli, monkeypatch):
-    monkeypatch.setitem(synth.CAPACITY, "ff", 1)
+    monkeypatch.setitem(reports.CAPACITY, "ff", 1)
     monkeypatch.delattr(hlsflow, "write_cells")
     result = cli("synth", KERNEL, "--placed")
     assert (result.exit_code, result.stdout) == (1, "")

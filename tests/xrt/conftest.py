@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 
-from pynqkem import backends, overlays
-from pynqkem.fpga.library import Buffer, Device
+from pynqkem import _backends, overlays
+from pynqkem._backends.pynq.library import Buffer, Device
 
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
@@ -135,7 +135,7 @@ class Zynq(socketserver.ThreadingUnixStreamServer):
     def __init__(self, root, programs, overlay, backend, chip):
         super().__init__(str(root / "socket"), Wire)
         self.root, self.programs = root, programs
-        self.board = backends.open_board(backend, overlays.load(overlay))
+        self.board = _backends.open_board(backend, overlays.load(overlay))
         self.device = Device.from_address(self.board.device)
         self.bus = threading.Lock()
         self.buffers, self.clients = {}, []

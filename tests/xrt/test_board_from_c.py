@@ -7,7 +7,7 @@ import threading
 import pytest
 
 from pynqkem import known_answers
-from pynqkem.board import Fault
+from pynqkem._backends.simulated.board import Fault
 
 UNSUPPORTED, DEVICE = 4, 5
 
@@ -18,7 +18,9 @@ def assert_known_answer(client, scheme):
     answer = known_answers._answers()[scheme]
     coins = known_answers._draw(seed, tuple(answer["keygen_draws"]), tuple(answer["encaps_draws"]))
     fields = map(bytes.fromhex, client.do("exchange", *(each.hex() for each in coins)).split())
-    assert known_answers.judge(scheme, [known_answers.Exchange(seed, *fields)]).problems() == []
+    assert (
+        known_answers.judge(scheme, [known_answers.ComputedRecord(seed, *fields)]).problems() == []
+    )
 
 
 def check_scheme(zynq, scheme):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pynqkem.board import Fault
+from pynqkem._backends.simulated.board import Fault
 
 ARGUMENT, DEVICE = 1, 5
 

@@ -1,14 +1,36 @@
 """The command line: one module a command."""
 
 import importlib
-import pkgutil
+from collections import UserDict
+from typing import Any
 
 import click
 
 from .exits import Commands
 
+_OWN_MODULES = "bench build cosim demo doctor energy kat load profile report steps sweep synth tune"
 
-@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+
+class _Unloaded(UserDict[str, Any]):
+    """A command is imported when it is asked for. Until then it is ``module:name``."""
+
+    def __getitem__(self, name: str) -> Any:
+        if not isinstance(self.data[name], str):
+            return self.data[name]
+        module, _, attribute = self.data[name].partition(":")
+        return getattr(importlib.import_module(f".{module}", __name__), attribute)
+
+
+_COMMANDS = _Unloaded(
+    {name: f"{name}:command" for name in _OWN_MODULES.split()}
+    | {name: f"keys:{name}" for name in ("keygen", "encaps", "decaps")}
+    | {"list": "listing:command"}
+)
+
+
+@click.group(
+    cls=Commands, commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="pynqkem", message="pynqkem %(version)s")
 def main() -> None:
     """Post-quantum key encapsulation on a Zynq, on a simulated one, or in software.
@@ -18,9 +40,3 @@ def main() -> None:
     Exit status: 0 success, 1 a check failed, 2 bad usage or input, 3 backend unavailable or device
     fault.
     """
-
-
-for _module in pkgutil.iter_modules(__path__):
-    for _value in vars(importlib.import_module(f".{_module.name}", __name__)).values():
-        if isinstance(_value, click.Command):
-            main.add_command(_value)

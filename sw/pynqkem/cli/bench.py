@@ -5,10 +5,12 @@ from collections.abc import Iterable
 
 import click
 
-from .. import benchmark, progress, results, targets, workload
-from ..backends import OverlayChoice
-from ..catalogue import Scheme
-from ..errors import InvalidInput
+from .. import results, targets
+from .._backends import OverlayChoice, workload
+from .._core import progress
+from .._core.catalogue import Scheme
+from .._core.errors import InvalidInput
+from ..bench import benchmark
 from ..kem import KEM
 from . import bench_cuda, bench_target, options, output, plan, saving
 from .exits import CheckFailed

@@ -2,10 +2,13 @@
 
 from collections.abc import Mapping
 
-from .. import backends, benchmark, cuda, progress, results, wording
-from ..backends import OverlayChoice
-from ..catalogue import Scheme
+from .. import _backends, cuda, results
+from .._backends import OverlayChoice
+from .._core import progress
+from .._core.catalogue import Scheme
+from ..bench import benchmark
 from ..kem import KEM
+from ..results import wording
 from . import output, plan, saving
 from .exits import CheckFailed
 
@@ -15,7 +18,7 @@ _MEMORIES = {"card": "On the card", "pinned": "Pinned", "ordinary": "Ordinary"}
 def run(
     batches: Mapping[Scheme, int], overlay: OverlayChoice | None, save: saving.Saver, as_json: bool
 ) -> None:
-    backends.require("cuda")
+    _backends.require("cuda")
     card, rows = cuda.card(), []
     for place, scheme in plan.numbered(list(batches)):
         with KEM(scheme, "cuda", overlay=overlay) as kem:

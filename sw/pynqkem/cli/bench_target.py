@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from .. import backends, progress, results, targets
-from ..benchmark import OPERATIONS
-from ..catalogue import Scheme
-from ..errors import InvalidInput
-from ..fpga.attached import Attached
+from .. import _backends, results, targets
+from .._backends.pynq.attached import Attached
+from .._core import progress
+from .._core.catalogue import Scheme
+from .._core.errors import InvalidInput
+from ..bench.benchmark import OPERATIONS
 from ..targets.counts import WrongBytes
 from . import output, plan, saving
 from .exits import CheckFailed
@@ -18,7 +19,7 @@ def run(
     target: targets.Target,
     assumed: targets.Assumptions,
     backend: str,
-    overlay: backends.OverlayChoice | None,
+    overlay: _backends.OverlayChoice | None,
     save: saving.Saver,
     as_json: bool,
 ) -> None:
@@ -51,7 +52,7 @@ def run(
             rows.append(output.FigureRow(scheme.name, operation, size, figures))
             labels = {"scheme": scheme.name, "operation": operation, "target": target.name}
             setup = {"backend": backend, "batch": size, **details[scheme.name]}
-            route = backends.BACKENDS[backend].route
+            route = _backends.BACKENDS[backend].route
             clock = assumed.clock_mhz if route else None
             saved.append(results.Row({**labels, **setup}, figures, digest, clock, route))
 
@@ -76,9 +77,9 @@ def run(
 
 def _choose_backend(backend: str, overlay: object) -> str:
     """What stands beside the target: a simulated fabric or, with cpu, nothing."""
-    found = backends.find(backend)
+    found = _backends.find(backend)
     if found == "auto":
-        obstacle = backends.BACKENDS["rtl"].obstacle()
+        obstacle = _backends.BACKENDS["rtl"].obstacle()
         if obstacle:
             progress.report(f"Using csim, so there is no speed-up: {obstacle}")
         return "csim" if obstacle else "rtl"
@@ -117,7 +118,7 @@ def _print_share(rows: list[output.FigureRow], backend: str) -> None:
     output.print_text(
         "The ARM's share beside the overlay, without the device, polling or cache maintenance. "
         + (
-            f"Cycles are the fabric's, {backends.BACKENDS[backend].route} route."
+            f"Cycles are the fabric's, {_backends.BACKENDS[backend].route} route."
             if backend == "rtl"
             else f"{backend} counts no cycles; rtl does, and gives a speed-up."
         )

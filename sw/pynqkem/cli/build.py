@@ -7,10 +7,12 @@ import click
 
 from xc7.errors import DesignError
 
-from .. import names, overlays, placed, progress
-from ..errors import BackendUnavailable, InvalidInput
-from ..figures import Figure
-from ..vendor import bitstreams, boards, build, emit, open_build, vitis
+from .. import overlays
+from .._core import names, progress
+from .._core.errors import BackendUnavailable, InvalidInput
+from .._core.figures import Figure
+from ..build import amd_build, emit, open_build, placed, vitis
+from ..overlays import bitstreams, boards
 from . import options, output, plan
 from .exits import CheckFailed
 
@@ -114,7 +116,7 @@ def command(
         _note_clock(asked_mhz, recipes[0])
         results = _emit(emit_folder, recipes, as_json)
     else:
-        default = build.IP_FOLDER if ip_only else bitstreams.FOLDER
+        default = amd_build.IP_FOLDER if ip_only else bitstreams.FOLDER
         results = _build(root or default, recipes, asked_mhz, as_json)
 
     if as_json:
@@ -163,7 +165,7 @@ def _place(root: Path, recipe: emit.Recipe, asked_mhz: float | None, as_json: bo
         bitstream = open_build.build_bitstream(
             overlay, board, recipe.divisor, root, progress.report, may_be_slower=asked_mhz is None
         )
-    except build.TimingFailed as failure:
+    except amd_build.TimingFailed as failure:
         return {"overlay": overlay.name, **_describe_failure(failure, recipe.route)}
     except DesignError as error:
         return {"overlay": overlay.name, "timing_met": False, "error": str(error)}
@@ -187,7 +189,7 @@ def _build(
 ) -> list[_Result]:
     """An overlay that fails timing does not stop the others."""
     try:
-        programs = build.find_tools(recipes[0])
+        programs = amd_build.find_tools(recipes[0])
     except BackendUnavailable as error:
         advice = "or use --emit DIR, and build elsewhere"
         if recipes[0].board.chip == open_build.CHIP and not recipes[0].ip_only:
@@ -200,16 +202,16 @@ def _build(
         result: _Result = {"overlay": recipe.overlay.name}
         try:
             if recipe.ip_only:
-                folder = build.build_ip(recipe, programs, root, progress.report)
+                folder = amd_build.build_ip(recipe, programs, root, progress.report)
                 result |= {"ip": str(folder), "vlnv": vitis.vlnv(recipe.overlay.design)}
                 if not as_json:
                     click.echo(f"Wrote {result['vlnv']} in {folder}")
             else:
-                bitstream = build.build_bitstream(recipe, programs, root, progress.report)
+                bitstream = amd_build.build_bitstream(recipe, programs, root, progress.report)
                 result |= _describe(bitstream)
                 if not as_json:
                     _print_bitstream(bitstream)
-        except build.TimingFailed as failure:
+        except amd_build.TimingFailed as failure:
             result |= _describe_failure(failure, recipe.route)
         results.append(result)
     return results
@@ -221,7 +223,7 @@ def _describe(bitstream: bitstreams.Bitstream) -> _Result:
     return {**fields, **paths, "bitstream_sha256": bitstream.bitstream_sha256, "timing_met": True}
 
 
-def _describe_failure(failure: build.TimingFailed, route: str) -> _Result:
+def _describe_failure(failure: amd_build.TimingFailed, route: str) -> _Result:
     slacks = {"setup_slack_ns": failure.setup_slack_ns, "hold_slack_ns": failure.hold_slack_ns}
     return {
         "timing_met": False,

@@ -8,21 +8,22 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from .. import backends, names, progress
-from ..cosim import runner, targets
+from .. import _backends
+from .._core import disk, names, progress
+from .._core.errors import InvalidInput
+from ..build import tools, vitis_cosim
+from ..cosim import runner, subjects
 from ..cosim.case import Case
-from ..errors import InvalidInput
-from ..formats import disk
-from ..vendor import boards, tools, vitis_cosim
+from ..overlays import boards
 from . import options, output
 from .exits import CheckFailed
 
 _MISMATCHES_SHOWN = 5
 _TOOLS = ("open", "vitis")
 _DEFAULT_BOARD = "PYNQ-Z2"
-_KERNELS = f"Kernels: {', '.join(targets.KERNELS)}. `ntt` and `matrix` name all that start so."
+_KERNELS = f"Kernels: {', '.join(subjects.KERNELS)}. `ntt` and `matrix` name all that start so."
 
-_Run = Callable[[targets.Target, list[Case]], Iterable[runner.Result]]
+_Run = Callable[[subjects.Subject, list[Case]], Iterable[runner.Verdict]]
 
 
 @click.command("cosim", epilog=_KERNELS)
@@ -88,7 +89,7 @@ def command(
     Vitis HLS runs them only freely.
     An OVERLAY is a built-in name or a path. With no argument it checks every kernel and overlay.
     """
-    chosen = targets.find(wanted)
+    chosen = subjects.find(wanted)
     for option, value in (("--case", case_name), ("--waveform", waveform)):
         if value is not None and len(chosen) != 1:
             raise InvalidInput(f"{option} needs one kernel or overlay, and there are {len(chosen)}")
@@ -153,10 +154,10 @@ def _choose_backends(named: str | None, *, needs_rtl: bool) -> list[str]:
     chosen = _named_backends(named)
     if needs_rtl and "rtl" not in chosen:
         raise InvalidInput("--waveform needs the rtl backend, since csim has no signals")
-    backends.require(chosen[0])
+    _backends.require(chosen[0])
     if needs_rtl:
-        backends.require("rtl")
-    if named is None and (obstacle := backends.BACKENDS["rtl"].obstacle()):
+        _backends.require("rtl")
+    if named is None and (obstacle := _backends.BACKENDS["rtl"].obstacle()):
         progress.report(f"Checking only the C++, since rtl cannot run: {obstacle}")
         return ["csim"]
     return chosen
@@ -170,22 +171,22 @@ def _choose_cases(cases: list[Case], name: str | None) -> list[Case]:
 
 
 def _run(
-    target: targets.Target, cases: list[Case], simulators: Sequence[str], stalls: int, seed: int
-) -> Iterator[runner.Result]:
+    target: subjects.Subject, cases: list[Case], simulators: Sequence[str], stalls: int, seed: int
+) -> Iterator[runner.Verdict]:
     for backend in simulators:
         simulator = runner.BACKENDS[backend](target.design, progress=progress.report)
         progress.report(f"Checking {target.name} on {backend}")
         for percent in sorted({0, stalls}):
             mismatches = runner.check(simulator, cases, percent, seed)
             packets = sum(len(case.exchanges) for case in cases)
-            yield runner.Result(target.name, backend, percent, len(cases), packets, mismatches)
+            yield runner.Verdict(target.name, backend, percent, len(cases), packets, mismatches)
 
 
 def _counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
-def _print_result(result: runner.Result) -> None:
+def _print_result(result: runner.Verdict) -> None:
     stalls = f"{result.stall_percent}% stalls" if result.stall_percent else "no stalls"
     size = f"{_counted(result.cases, 'case')}, {_counted(result.packets, 'packet')}"
     verdict = "ok" if result.passed else "FAIL"

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import click
 
-from .. import backends, benchmark, known_answers, native, progress, workload
-from ..backends import OverlayChoice
-from ..catalogue import Scheme
-from ..errors import ExperimentalWarning
-from ..fpga import designs, machine
+from .. import _backends, known_answers
+from .._backends import OverlayChoice, workload
+from .._backends.pynq import designs, machine
+from .._core import native, progress
+from .._core.catalogue import Scheme
+from .._core.errors import ExperimentalWarning
+from ..bench import benchmark
 from ..kem import KEM
 from . import options, output, plan
 from .exits import CheckFailed
@@ -99,7 +101,7 @@ def command(
 def _choose_backend(
     name: str, overlay: OverlayChoice | None, schemes: list[Scheme], named: bool
 ) -> str:
-    backend = backends.find(name)
+    backend = _backends.find(name)
     if backend != "auto":
         return backend
     if plan.choose_backend(backend, overlay, schemes) == "fpga":
@@ -108,7 +110,7 @@ def _choose_backend(
         return "fpga"
     if machine.has_fpga():
         progress.report("This board cannot run the demo yet; `pynqkem doctor` says why.")
-    obstacle = backends.BACKENDS["rtl"].obstacle()
+    obstacle = _backends.BACKENDS["rtl"].obstacle()
     if obstacle is None:
         return "rtl"
     progress.report(f"The rtl backend cannot run here: {obstacle}")

@@ -4,8 +4,7 @@ import textwrap
 
 import click
 
-from ..fpga import health
-from . import options, output
+from . import health, options, output
 from .exits import CheckFailed
 
 _MARKS = {"ok": "ok", "note": "note", "problem": "FIX"}

@@ -7,15 +7,15 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from .. import backends, energy, progress
-from ..backends import OverlayChoice
-from ..benchmark import OPERATIONS
-from ..catalogue import find_scheme
+from .. import _backends, energy
+from .._backends import OverlayChoice
+from .._core import disk, progress
+from .._core.catalogue import find_scheme
+from .._core.errors import InvalidInput
+from ..bench.benchmark import OPERATIONS
 from ..energy import hwmon, measuring
 from ..energy.logs.layout import ROLES, examples
 from ..energy.pattern import WrongResults
-from ..errors import InvalidInput
-from ..formats import disk
 from . import energy_estimate, energy_measured, options, saving
 from .exits import CheckFailed
 
@@ -169,7 +169,7 @@ def _mode(context: click.Context) -> str | None:
 
 def _is_estimate(typed: Collection[str], backend: str) -> bool:
     """Unasked, it stands in only where nothing points to a measurement, and none can be made."""
-    chosen = backends.find(backend)
+    chosen = _backends.find(backend)
     if chosen == "rtl" or any(name in typed for name in energy_estimate.OPTIONS):
         return True
     if chosen != "auto" or "attach" in typed or set(typed) - {"as_json", *_ESTIMATE_MODE[1]}:

@@ -6,13 +6,14 @@ from typing import Any
 
 import click
 
-from .. import backends, names, published, targets
-from ..backends import OverlayChoice
-from ..benchmark import DEFAULT_CLOCK_MHZ, OPERATIONS
+from .. import _backends, published, targets
+from .._backends import OverlayChoice
+from .._backends.pynq.attached import Attached
+from .._core import names
+from .._core.errors import InvalidInput
+from ..bench.benchmark import DEFAULT_CLOCK_MHZ, OPERATIONS
 from ..energy import bits, model
 from ..energy.model import pricing, thesis
-from ..errors import InvalidInput
-from ..fpga.attached import Attached
 from ..results import Row
 from . import output, saving
 
@@ -75,7 +76,7 @@ def run(
     save: saving.Saver,
     as_json: bool,
 ) -> None:
-    if backends.find(backend) not in ("auto", "rtl"):
+    if _backends.find(backend) not in ("auto", "rtl"):
         raise InvalidInput("an estimate counts cycles on rtl, so leave out --backend")
     if isinstance(overlay, Attached):
         raise InvalidInput("an estimate needs the design's sources; give --overlay, not --attach")

@@ -10,8 +10,8 @@ from typing import Literal
 import click
 
 from .. import energy
+from .._core.figures import Figure
 from ..energy import bits, nvml
-from ..figures import Figure
 from ..results import Row
 from . import output, saving
 

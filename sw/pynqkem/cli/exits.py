@@ -5,29 +5,26 @@ from typing import Any
 
 import click
 
-import hlsflow
-import xc7.errors
-
-from .. import progress
-from ..errors import BackendUnavailable, DeviceError, InvalidInput
+from .._core import progress
+from .._core.errors import BackendUnavailable, DeviceError, InvalidInput
 
 
 class CheckFailed(Exception):
     """The work ran, and its results were wrong."""
 
 
-# The first that fits counts.
-_STATUSES: dict[type[Exception], int] = {
-    CheckFailed: 1,
-    xc7.errors.DesignError: 1,
-    InvalidInput: 2,
-    hlsflow.CompileError: 2,
-    BackendUnavailable: 3,
-    DeviceError: 3,
-    hlsflow.FlowError: 3,
-    xc7.errors.Xc7Error: 3,
-    OSError: 3,
-}
+def _status(error: Exception) -> int | None:
+    import hlsflow
+    import xc7.errors
+
+    kinds: dict[int, tuple[type[Exception], ...]] = {  # The first that fits counts.
+        1: (CheckFailed, xc7.errors.DesignError),
+        2: (InvalidInput, hlsflow.CompileError),
+        3: (BackendUnavailable, DeviceError, hlsflow.FlowError, xc7.errors.Xc7Error, OSError),
+    }
+    return next((status for status, each in kinds.items() if isinstance(error, each)), None)
+
+
 _INTERRUPTED = 130  # as a shell reports SIGINT
 
 
@@ -46,6 +43,8 @@ class Commands(click.Group):
             except KeyboardInterrupt:
                 progress.report("\nInterrupted.")
                 ctx.exit(_INTERRUPTED)
-            except tuple(_STATUSES) as error:
+            except Exception as error:
+                if (status := _status(error)) is None:
+                    raise
                 progress.report(f"Error: {error}")
-                ctx.exit(next(code for kind, code in _STATUSES.items() if isinstance(error, kind)))
+                ctx.exit(status)

@@ -6,12 +6,13 @@ from typing import Any
 
 import click
 
-from .. import backends, catalogue, known_answers, progress, vector_files, workload
-from ..backends import OverlayChoice
-from ..catalogue import Scheme, find_scheme
-from ..errors import InvalidInput
-from ..formats import disk, rsp
+from .. import _backends, known_answers
+from .._backends import OverlayChoice, workload
+from .._core import catalogue, disk, progress
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import InvalidInput
 from ..kem import KEM
+from ..known_answers import rsp, vector_files
 from . import kat_files, options, output, plan
 from .exits import CheckFailed
 
@@ -60,7 +61,7 @@ def command(
     if count is not None and not 1 <= count <= (_ALL if schemes else count):
         raise InvalidInput(f"--count must be {f'1<=x<={_ALL}' if schemes else '1 or more'}")
 
-    backend = backends.find(backend)
+    backend = _backends.find(backend)
     suites = [suite for path in paths for suite in vector_files.load(path, named, count)]
     backend = plan.choose_backend(backend, overlay, [*schemes, *(s.scheme for s in suites)])
     if everything:
@@ -81,7 +82,7 @@ def _choose_records(schemes: list[Scheme], count: int | None, backend: str) -> d
                 f"No digest covers just {count} records, so checking the first {records}."
             )
         return dict.fromkeys(schemes, records)
-    simulated = backends.BACKENDS[backend].cycles_per_second is not None
+    simulated = _backends.BACKENDS[backend].cycles_per_second is not None
     slow = [scheme for scheme in schemes if simulated and workload.of(scheme).heavy]
     if slow:
         progress.report(f"FrodoKEM is slow on {backend}, so it gets 1 record; --count gives more.")
@@ -144,7 +145,7 @@ class _Run:
             progress.report(f"{place} Checking {scheme.name} on {self.backend}")
         return kem
 
-    def _add_digest(self, result: known_answers.Result) -> None:
+    def _add_digest(self, result: known_answers.DigestCheck) -> None:
         lines = [f"sha256 {result.sha256}", *result.problems()]
         self._add(asdict(result) | {"passed": result.passed}, lines)
 

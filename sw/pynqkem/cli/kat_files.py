@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from ..catalogue import Scheme, find_scheme
-from ..errors import InvalidInput
-from ..formats import disk
-from ..vector_files import Mismatch, Suite
+from .._core import disk
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import InvalidInput
+from ..known_answers.vector_files import Mismatch, Suite
 
 _MISMATCHES_SHOWN = 10
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from .. import key_files
+from ..files import key_files
 from . import options
 
 

@@ -3,9 +3,9 @@
 import click
 
 from .. import overlays
-from ..backends import BACKENDS
-from ..catalogue import schemes
-from ..vendor import bitstreams, boards
+from .._backends import BACKENDS
+from .._core.catalogue import schemes
+from ..overlays import bitstreams, boards
 from . import options, output
 
 

@@ -4,9 +4,11 @@ from contextlib import closing
 
 import click
 
-from .. import backends, overlays, progress
-from ..fpga import designs
-from ..fpga.board import PynqBoard
+from .. import _backends, overlays
+from .._backends.pynq import designs
+from .._backends.pynq.board import PynqBoard
+from .._core import progress
+from ..overlays import bitstreams
 from . import options, output
 
 
@@ -20,8 +22,8 @@ def command(overlay: str, as_json: bool) -> None:
     Python needs no such step, since a KEM loads what it needs. While mlkem is not built, its name
     stands for mlkem-compact, which ships with the package.
     """
-    backends.require("fpga")
-    if designs.is_bitstream(overlay):
+    _backends.require("fpga")
+    if bitstreams.is_bitstream(overlay):
         bitstream = designs.read(overlay)
     else:
         bitstream = designs.find(overlays.load(designs.default(overlay)))

@@ -6,10 +6,10 @@ from typing import Any
 
 import click
 
-from .. import backends
-from ..catalogue import Scheme, find_scheme, schemes
-from ..errors import InvalidInput
-from ..fpga.attached import Attached
+from .. import _backends
+from .._backends.pynq.attached import Attached
+from .._core.catalogue import Scheme, find_scheme, schemes
+from .._core.errors import InvalidInput
 
 _Command = Callable[..., None]
 _MAX_BATCH, _MAX_CARD_BATCH = 100_000, 1 << 20
@@ -69,8 +69,8 @@ def _batch_in_range(
 ) -> int | None:
     if value is None:
         return None
-    on_card = backends.find(context.params["backend"]) == "cuda"
-    limits = click.IntRange(1, _MAX_CARD_BATCH if on_card else _MAX_BATCH)
+    named = _backends.BACKENDS.get(_backends.find(context.params["backend"]))
+    limits = click.IntRange(1, _MAX_CARD_BATCH if named and named.is_card else _MAX_BATCH)
     return int(limits.convert(value, parameter, context))
 
 

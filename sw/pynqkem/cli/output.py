@@ -10,7 +10,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from ..figures import Figure
+from .._core.figures import Figure
 from ..kem import KEM
 
 _JSON_FORMAT = 1

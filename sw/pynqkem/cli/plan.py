@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from .. import backends, progress, workload
-from ..backends import OverlayChoice
-from ..benchmark import OPERATIONS
-from ..catalogue import Scheme
-from ..fpga import designs
-from ..fpga.attached import Attached
+from .. import _backends
+from .._backends import OverlayChoice, workload
+from .._backends.pynq import designs
+from .._backends.pynq.attached import Attached
+from .._core import progress
+from .._core.catalogue import Scheme
+from ..bench.benchmark import OPERATIONS
 
 _LONG_SECONDS = 90
 _Value = TypeVar("_Value")
@@ -16,7 +17,7 @@ _Value = TypeVar("_Value")
 
 def choose_backend(name: str, overlay: OverlayChoice | None, schemes: Iterable[Scheme]) -> str:
     """One for the whole run, so that its figures can be compared."""
-    return backends.resolve(name, overlay, (scheme.family for scheme in schemes))
+    return _backends.resolve(name, overlay, (scheme.family for scheme in schemes))
 
 
 def narrow(schemes: list[Scheme], backend: str, overlay: OverlayChoice | None) -> list[Scheme]:
@@ -24,16 +25,15 @@ def narrow(schemes: list[Scheme], backend: str, overlay: OverlayChoice | None) -
 
     A card has the standard schemes.
     """
-    if backend == "cuda":
+    if _backends.BACKENDS[backend].is_card:
         return [scheme for scheme in schemes if not scheme.experimental]
-    has_bitstreams = backend == "fpga" or backends.is_decoded(backend, overlay)
-    if not has_bitstreams or isinstance(overlay, Attached):
+    if not _backends.BACKENDS[backend].runs_bitstream(overlay):
         return schemes
-    backends.require(backend, overlay)
+    _backends.require(backend, overlay)
     if overlay is not None:
-        design = backends.find_design(backend, overlay)
+        design = _backends.find_design(backend, overlay)
         family = "" if isinstance(design, Attached) else design.family
-        return [scheme for scheme in schemes if backends.serves(family, scheme)] or schemes
+        return [scheme for scheme in schemes if _backends.serves(family, scheme)] or schemes
     families = dict.fromkeys(scheme.family for scheme in schemes)
     missing = [family for family in families if not designs.is_built(family)]
     kept = [scheme for scheme in schemes if scheme.family not in missing]
@@ -52,7 +52,7 @@ def announce(
     option: str | None = None,
 ) -> None:
     """Say beforehand that a simulation will take minutes. ``option`` would shorten it."""
-    backends.require(backend, overlay)
+    _backends.require(backend, overlay)
     seconds = sum(
         workload.of(scheme).simulation_seconds(backend, count * len(OPERATIONS))
         for scheme, count in exchanges.items()

@@ -2,9 +2,9 @@
 
 import click
 
-from .. import backends, profiling
-from ..catalogue import find_scheme
-from ..errors import InvalidInput
+from .. import _backends, profiling
+from .._core.catalogue import find_scheme
+from .._core.errors import InvalidInput
 from . import options, output, profile_fabric, profile_software, saving
 
 
@@ -42,7 +42,7 @@ def command(
     On cpu that is measured time by step, with the most that offloading each step could gain. On rtl
     it is each kernel's busy, starved, blocked and idle cycles, the bottleneck, and its worst stall.
     """
-    found, backend = find_scheme(scheme), backends.find(backend)
+    found, backend = find_scheme(scheme), _backends.find(backend)
     wants_fabric = overlay is not None or tasks
     if backend == "rtl" or (backend == "auto" and wants_fabric):
         fabric = profiling.profile_fabric(found, overlay=overlay, batch=batch)

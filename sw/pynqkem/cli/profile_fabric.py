@@ -1,7 +1,7 @@
 """A profile of the fabric as text, as JSON and as rows to save."""
 
 from .. import results
-from ..figures import Figure
+from .._core.figures import Figure
 from ..profiling import Activity, FabricProfile, OperationProfile, Span, Wait
 from . import output
 

@@ -3,7 +3,7 @@
 import math
 
 from .. import results
-from ..figures import Figure
+from .._core.figures import Figure
 from ..profiling import STEPS, SoftwareProfile, StepTimes
 from . import output
 

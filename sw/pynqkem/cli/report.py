@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from .. import names, plots, progress, report, results
-from ..errors import InvalidInput
-from ..formats import disk
+from .. import plots, report, results
+from .._core import disk, names, progress
+from .._core.errors import InvalidInput
 from . import options, output
 
 _TEXTS: dict[str, Callable[[report.Report], str]] = {

@@ -21,11 +21,11 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from .. import progress, results
-from ..catalogue import Scheme
-from ..cuda import library as cuda
-from ..errors import InvalidInput
-from ..formats import disk
+from .. import results
+from .._backends.card import library as cuda
+from .._core import disk, progress
+from .._core.catalogue import Scheme
+from .._core.errors import InvalidInput
 
 _Command = Callable[..., None]
 # These change no figure, or name a host.

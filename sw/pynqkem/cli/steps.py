@@ -2,10 +2,11 @@
 
 import click
 
-from .. import backends, cuda, names, progress, wording
-from ..cuda import steps
+from .. import _backends, cuda
+from .._core import names, progress
+from ..bench import steps
 from ..kernels import Kernels
-from ..results import Row
+from ..results import Row, wording
 from . import options, output, saving
 from .exits import CheckFailed
 
@@ -59,7 +60,7 @@ def command(
     """
     wanted = dict.fromkeys(names.match(name, steps.STEPS, "step") for name in chosen or steps.STEPS)
     cases = steps.cases(list(wanted), sides, columns, counts)
-    backends.require("cuda")
+    _backends.require("cuda")
     card, rows = cuda.card(), []
     with Kernels("cpu") as software:
         for step in wanted:

@@ -7,11 +7,12 @@ from typing import Any
 
 import click
 
-from .. import plots, progress, sweep, synth
-from ..benchmark import DEFAULT_CLOCK_MHZ
+from .. import plots, sweep
+from .._core import disk, progress
+from .._core.errors import InvalidInput
+from ..bench.benchmark import DEFAULT_CLOCK_MHZ
 from ..energy import model
-from ..errors import InvalidInput
-from ..formats import disk
+from ..overlays import reports
 from ..results import Row
 from ..sweep import front, grid, running
 from . import energy_estimate, options, output, saving
@@ -185,6 +186,7 @@ def _print_table(rows: Sequence[Row]) -> None:
     output.print_text()
     output.print_text(
         "* is on the front: no other point is as good in logic cells, throughput and energy, and"
-        f" better in one. ! does not fit the {synth.DEVICE}; t is too slow for the clock. Energy is"
+        f" better in one. ! does not fit the {reports.DEVICE}; t is too slow for the clock."
+        " Energy is"
         f" the fabric's alone, and may be off by 3 times or more. {model.CAVEAT}"
     )

@@ -7,13 +7,14 @@ import click
 
 import hlsflow
 
-from .. import names, overlays, placed, placed_report, progress, results, synth
-from ..cosim.targets import KERNELS
-from ..errors import BackendUnavailable, InvalidInput
-from ..figures import Figure
-from ..formats import disk
-from ..placed_report import PlacedReport
-from ..vendor import bitstreams
+from .. import overlays, results
+from .._core import disk, names, progress
+from .._core.errors import BackendUnavailable, InvalidInput
+from .._core.figures import Figure
+from ..build import placed, placed_report
+from ..build.placed_report import PlacedReport
+from ..cosim.subjects import KERNELS
+from ..overlays import reports, sources
 from . import options, output, saving, synth_placed
 from .exits import CheckFailed
 
@@ -57,7 +58,7 @@ def command(
     if write:
         if not isinstance(subject, overlays.Overlay):
             raise InvalidInput(f"--write is for overlays, and {subject.name} is a kernel")
-        paths.append(synth.report_path(subject))
+        paths.append(reports.report_path(subject))
     if obstacle := hlsflow.synth_obstacle():
         raise BackendUnavailable(f"cannot synthesise: {obstacle}")
     if place:
@@ -66,7 +67,7 @@ def command(
     with disk.Outputs(force=True) as outputs:
         for path in paths:
             outputs.add(path)
-        report = synth.synthesise(subject, progress.report)
+        report = reports.synthesise(subject, progress.report)
         routed = _place(subject, report) if place else None
         contents = [hlsflow.build_verilog(subject.design).read_bytes()] if verilog else []
         outputs.write(*contents, *([report.to_json().encode()] if write else []))
@@ -82,13 +83,13 @@ def command(
         if routed:
             synth_placed.print_text(routed)
     figures = report.figures() | (routed.figures() if routed else {})
-    row = results.Row(label, figures, bitstreams.source_hash(subject.design), route="open")
+    row = results.Row(label, figures, sources.source_hash(subject.design), route="open")
     tools = ", ".join(f"{name} {version}" for name, version in report.tools.items())
     notes = [f"Without the DMA, by {tools}.", *([synth_placed.NOTE] if routed else [])]
     save([row], notes=notes)
 
 
-def _find(name: str) -> synth.Subject:
+def _find(name: str) -> reports.NamedDesign:
     """A bare word is first a built-in name, as it is for an overlay."""
     if os.sep not in name and not name.endswith(".toml"):
         try:
@@ -99,7 +100,7 @@ def _find(name: str) -> synth.Subject:
     return KERNELS.get(name) or overlays.load(name)
 
 
-def _place(subject: synth.Subject, report: synth.Report) -> PlacedReport:
+def _place(subject: reports.NamedDesign, report: reports.AreaReport) -> PlacedReport:
     if over := report.overflows():
         raise CheckFailed(f"{subject.name} cannot be placed. {_does_not_fit(over)}")
     return placed_report.report(subject.design, placed.place(subject.design, progress.report))
@@ -107,29 +108,31 @@ def _place(subject: synth.Subject, report: synth.Report) -> PlacedReport:
 
 def _does_not_fit(resources: list[str]) -> str:
     lacking = ", ".join(_TITLES[name] for name in resources)
-    return f"It does not fit the {synth.DEVICE}. Over capacity: {lacking}."
+    return f"It does not fit the {reports.DEVICE}. Over capacity: {lacking}."
 
 
-def _as_json(report: synth.Report) -> dict[str, object]:
+def _as_json(report: reports.AreaReport) -> dict[str, object]:
     return {
         **report.figures(),
-        "device": synth.DEVICE,
-        "capacity": {name: Figure(most, "published") for name, most in synth.CAPACITY.items()},
+        "device": reports.DEVICE,
+        "capacity": {name: Figure(most, "published") for name, most in reports.CAPACITY.items()},
         "fits": not report.overflows(),
         "tools": report.tools,
         "verilog_sha256": report.verilog_sha256,
     }
 
 
-def _print_text(subject: str, report: synth.Report, *, wires_follow: bool) -> None:
+def _print_text(subject: str, report: reports.AreaReport, *, wires_follow: bool) -> None:
     output.print_text(f"{subject}, estimated by Yosys on the open route, without the DMA.")
     output.print_text()
     rows = []
     for name, title in _TITLES.items():
-        used, most = getattr(report, name), synth.CAPACITY.get(name)
+        used, most = getattr(report, name), reports.CAPACITY.get(name)
         share = [f"{most:,}", f"{used / most:.0%}"] if most else ["", ""]
         rows.append([title, f"{used:,}".removesuffix(".0"), *share])
-    output.print_table(["Resource", "Used\nestimated", f"{synth.DEVICE}\npublished", "Share"], rows)
+    output.print_table(
+        ["Resource", "Used\nestimated", f"{reports.DEVICE}\npublished", "Share"], rows
+    )
     output.print_text()
     if not wires_follow:
         output.print_text(

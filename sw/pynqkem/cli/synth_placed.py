@@ -9,7 +9,7 @@ import click
 
 import hlsflow
 
-from ..placed_report import Area, PlacedReport, WorstPath, estimated
+from ..build.placed_report import Area, PlacedReport, WorstPath, estimated
 from . import output
 
 NOTE = "The clock is that of the design with the shell, after routing, by Project X-Ray's delays."

@@ -6,12 +6,14 @@ from dataclasses import asdict
 import click
 from click.core import ParameterSource
 
-from .. import backends, progress, results, tuned, tuning, tuning_file, wording
-from ..backends import OverlayChoice
-from ..benchmark import DEFAULT_CLOCK_MHZ
-from ..catalogue import Scheme
-from ..errors import InvalidInput
+from .. import _backends, results, tuning
+from .._backends import OverlayChoice, tuning_file, tunings
+from .._core import progress
+from .._core.catalogue import Scheme
+from .._core.errors import InvalidInput
+from ..bench.benchmark import DEFAULT_CLOCK_MHZ
 from ..kem import KEM
+from ..results import wording
 from . import options, output, plan, saving, tune_output
 
 _SWEEP_OPTIONS = (
@@ -55,7 +57,7 @@ def _sizes(
 @click.option(
     "--baseline",
     metavar="N",
-    type=click.IntRange(1, tuned.MAX_SETTING),
+    type=click.IntRange(1, tunings.MAX_SETTING),
     default=tuning.BASELINE,
     show_default=True,
     help="The fixed number in flight to compare with.",
@@ -97,7 +99,7 @@ def command(
     """
     if show or clear:
         _require_no_sweep(show, clear)
-        _manage(schemes, backends.find(backend), clear, as_json)
+        _manage(schemes, _backends.find(backend), clear, as_json)
         return
     if not options.schemes_are_named():
         raise InvalidInput("name a SCHEME to tune, or use --show or --clear")
@@ -171,7 +173,7 @@ def _manage(schemes: list[Scheme], backend: str, clear: bool, as_json: bool) -> 
         words = f"{entry.scheme} on {where}, tuned on {entry.date} for {entry.objective}"
         output.print_text(wording.one_line(f"Removed {words}" if clear else words))
         for operation, settings in entry.tuning.items():
-            click.echo("  " + wording.one_line(f"{operation}: {tuned.in_words(settings)}"))
+            click.echo("  " + wording.one_line(f"{operation}: {tunings.in_words(settings)}"))
     if not found:
         output.print_text("No such tuning is stored for this machine.")
     click.echo(f"The file is {path}" if path else f"{tuning_file.VARIABLE} is off.")

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from .. import tuned, wording
-from ..backends import BACKENDS
-from ..figures import Figure
+from .._backends import BACKENDS, tunings
+from .._core.figures import Figure
+from ..results import wording
 from ..tuning import SIDES, Outcome, Point
 from . import output
 
@@ -78,7 +78,7 @@ def print_text(outcome: Outcome) -> None:
     output.print_text()
     _print_sweep(outcome)
     output.print_text()
-    size = outcome.baseline["encaps"].settings[tuned.IN_FLIGHT]
+    size = outcome.baseline["encaps"].settings[tunings.IN_FLIGHT]
     output.print_text(f"Against a fixed {size:,} in flight; a lower objective is the gain.")
     output.print_text()
     _print_sides(outcome)
@@ -131,7 +131,7 @@ def _number(figures: Mapping[str, Figure], name: str) -> str:
 def _print_cost(outcome: Outcome) -> None:
     costs = {operation: outcome.cost(operation) for operation in outcome.chosen}
     listed = ", ".join(f"{operation} {cost.value:+.0f}%" for operation, cost in costs.items())
-    size = outcome.untuned["encaps"].settings[tuned.IN_FLIGHT]
+    size = outcome.untuned["encaps"].settings[tunings.IN_FLIGHT]
     is_capped = BACKENDS[outcome.backend].tuned_units is not None
     against = (
         f"Against untuned batch calls, {'cut to' if is_capped else 'which have'} {size:,} in"

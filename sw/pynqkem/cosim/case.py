@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Exchange:
+class PacketPair:
     """Two packets, as lists of 64-bit beats."""
 
     request: list[int]
@@ -17,7 +17,7 @@ class Case:
     """Requests that go back to back into a design that has just been reset."""
 
     name: str
-    exchanges: Sequence[Exchange]
+    exchanges: Sequence[PacketPair]
     patience: int = 20_000
     """The cycles with no beat moving after which the design counts as stuck."""
 

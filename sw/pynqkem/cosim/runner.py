@@ -10,7 +10,7 @@ from typing import Protocol
 import hlsflow
 
 from .case import Case
-from .targets import Target
+from .subjects import Subject
 
 
 class Builder(Protocol):
@@ -43,7 +43,7 @@ class Mismatch:
 
 
 @dataclass(frozen=True)
-class Result:
+class Verdict:
     target: str
     backend: str
     stall_percent: int
@@ -63,9 +63,9 @@ def check(simulator: Path, cases: Sequence[Case], stall_percent: int, seed: int)
 
 
 def record(
-    target: Target,
+    target: Subject,
     cases: Sequence[Case],
-    results: Sequence[Result],
+    results: Sequence[Verdict],
     seed: int,
     waveform: Path,
     progress: hlsflow.Progress | None = None,

@@ -3,7 +3,7 @@
 docs/cuda.md has examples.
 """
 
-from .arrays import CardArray, card_empty, pinned_empty, to_card, to_pinned
-from .library import Card, card
+from .._backends.card.arrays import CardArray, card_empty, pinned_empty, to_card, to_pinned
+from .._backends.card.library import Card, card
 
 __all__ = ["Card", "CardArray", "card", "card_empty", "pinned_empty", "to_card", "to_pinned"]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..errors import InvalidInput
+from .._core.errors import InvalidInput
 from .runs import Run
 from .trace import Floats, Trace
 

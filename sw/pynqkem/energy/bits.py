@@ -4,9 +4,9 @@ Beckwith's thesis divides by the bits that an operation puts out: the ciphertext
 the message for decryption (Table 4.1). It has no key generation; the public key extends its rule.
 """
 
-from .. import names
-from ..catalogue import Scheme
-from ..figures import Figure, Source
+from .._core import names
+from .._core.catalogue import Scheme
+from .._core.figures import Figure, Source
 
 COUNTED = {"keygen": "public key", "encaps": "ciphertext", "decaps": "message"}
 """What the thesis's convention counts, by operation."""

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import names
-from ..errors import BackendUnavailable, InvalidInput
-from ..fpga import machine
+from .._backends.pynq import machine
+from .._core import names
+from .._core.errors import BackendUnavailable, InvalidInput
 from .sensors import NoSensor
 
 # In order of preference: the KV260's module input, and the ZCU104's 12 V input.

@@ -3,9 +3,9 @@
 import statistics
 from dataclasses import dataclass
 
-from ..catalogue import Scheme, find_scheme
-from ..errors import Error
-from ..figures import Figure
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import Error
+from .._core.figures import Figure
 from ..results import Label, Row
 from . import bits
 from .runs import Load, Run, Window

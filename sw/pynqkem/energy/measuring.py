@@ -3,11 +3,11 @@
 import math
 from dataclasses import replace
 
-from .. import backends
-from ..backends import OverlayChoice
-from ..catalogue import Scheme, find_scheme
-from ..errors import DeviceError, InvalidInput
-from ..formats.disk import PathArgument
+from .. import _backends
+from .._backends import OverlayChoice
+from .._core.catalogue import Scheme, find_scheme
+from .._core.disk import PathArgument
+from .._core.errors import DeviceError, InvalidInput
 from . import alignment, hwmon, measurement, nvml
 from .clock import Clock
 from .logs import read_log
@@ -41,8 +41,8 @@ def measure(
     Raises ``NoSensor`` if there is none, and ``DeviceError`` if it fails or never changes.
     """
     scheme, pattern, clock = find_scheme(scheme), pattern or Pattern(), clock or Clock()
-    if sensor in (None, nvml.NAME) and backends.find(backend) == "cuda":
-        backends.require("cuda")
+    if sensor in (None, nvml.NAME) and _backends.find(backend) == "cuda":
+        _backends.require("cuda")
         sensor = nvml.CardCounter()
     elif sensor is None or isinstance(sensor, str):
         sensor = hwmon.find_rail(sensor)

@@ -5,11 +5,12 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from random import Random
 
-from .. import backends, names, progress, results, workload
-from ..backends import OverlayChoice
-from ..benchmark import OPERATIONS, Exchange
-from ..catalogue import Scheme, find_scheme
-from ..errors import DeviceError, InvalidInput
+from .. import _backends, results
+from .._backends import OverlayChoice, workload
+from .._core import names, progress
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import DeviceError, InvalidInput
+from ..bench.benchmark import OPERATIONS, Exchange
 from ..kem import KEM
 from .clock import Clock
 from .runs import MAX_ROUNDS, Load, Run, Window
@@ -64,8 +65,8 @@ Work = Sequence[tuple[Load, Exchange]]
 
 
 def _real_backend(scheme: Scheme, backend: str, overlay: OverlayChoice | None) -> str:
-    chosen = backends.resolve(backend, overlay, [scheme.family])
-    if backends.BACKENDS[chosen].cycles_per_second is not None:
+    chosen = _backends.resolve(backend, overlay, [scheme.family])
+    if _backends.BACKENDS[chosen].cycles_per_second is not None:
         raise InvalidInput(
             f"{chosen} is a simulator, whose power says nothing of a board's; measure fpga or cpu"
         )

@@ -6,10 +6,10 @@ from collections import Counter
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from ..benchmark import OPERATIONS
-from ..catalogue import find_scheme
-from ..errors import InvalidInput
-from ..formats import disk
+from .._core import disk
+from .._core.catalogue import find_scheme
+from .._core.errors import InvalidInput
+from ..bench.benchmark import OPERATIONS
 
 MAX_ROUNDS = 50
 _KIND = "pynqkem energy run"

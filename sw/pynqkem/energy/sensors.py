@@ -5,7 +5,7 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from ..errors import BackendUnavailable, DeviceError
+from .._core.errors import BackendUnavailable, DeviceError
 from .clock import Clock
 from .trace import Trace
 

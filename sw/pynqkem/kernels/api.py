@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import backends, names
-from ..backends import OverlayChoice
-from ..errors import InvalidInput
+from .. import _backends
+from .._backends import OverlayChoice
+from .._core import names
+from .._core.errors import InvalidInput
 from ..inputs import Bytes, BytesLike
 from ..opened import Opened
 from . import library, operands
@@ -46,7 +47,7 @@ class Kernels(Opened):
     """
 
     def __init__(self, backend: str = "auto", *, overlay: OverlayChoice | None = None) -> None:
-        resolved = backends.resolve(backend, overlay, [library.FAMILY])
+        resolved = _backends.resolve(backend, overlay, [library.FAMILY])
         super().__init__(resolved, *library.open_handle(resolved, overlay))
 
     def matrix_a(self, seed: BytesLike, n: int, generator: str = "aes") -> Entries:
@@ -56,7 +57,8 @@ class Kernels(Opened):
         and 8,192 on ``cpu``.
         """
         key, side = operands.seed(seed, 16), operands.number(n, "n")
-        if side > (library.MAX_SOFTWARE_N if self._backend == "cpu" else MAX_N):
+        has_fabric = _backends.BACKENDS[self._backend].has_fabric
+        if side > (MAX_N if has_fabric else library.MAX_SOFTWARE_N):
             limits = f"{MAX_N} in the fabric and {library.MAX_SOFTWARE_N} on cpu"
             raise InvalidInput(f"n is at most {limits}, got {side}")
         a = allocate((side, side), np.uint16)
@@ -172,7 +174,7 @@ class Kernels(Opened):
     def _chunks(self, count: int, weight: int, unit: int = 1) -> Iterator[slice]:
         """Cuts items of ``weight`` entries each into calls, between which Ctrl-C is answered."""
         self._handle.require_open()
-        entries = backends.BACKENDS[self._backend].chunk_units * _UNIT_ENTRIES
+        entries = _backends.BACKENDS[self._backend].chunk_units * _UNIT_ENTRIES
         step = max(1, entries // max(1, weight * unit)) * unit
         return (slice(start, min(start + step, count)) for start in range(0, count, step))
 

@@ -3,12 +3,12 @@
 from ctypes import POINTER, c_int, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass
 
-from .. import backends, native
-from ..errors import BackendUnavailable, EngineRefusal, InvalidInput
-from ..fpga.attached import Attached
-from ..handle import Board, Handle
+from .._backends import BACKENDS
+from .._backends.backend import KERNELS, OverlayChoice, Work
+from .._core import native
+from .._core.handle import Board, Handle
 
-FAMILY = "kernels"
+FAMILY = KERNELS
 TRANSFER_BYTES = 4 << 20
 MAX_N = 1344
 MAX_SOFTWARE_N = 8192
@@ -67,26 +67,6 @@ class KernelsHandle(Handle):
         super().__init__(board)
 
 
-def open_handle(
-    backend: str, overlay: backends.OverlayChoice | None
-) -> tuple[KernelsHandle, str | None]:
+def open_handle(backend: str, overlay: OverlayChoice | None) -> tuple[Handle, str | None]:
     """The kernels on a resolved backend, and the name of the overlay that has them."""
-    if backend == "cuda":
-        raise BackendUnavailable("the cuda backend has no Kernels; `pynqkem steps` times its steps")
-    backends.require(backend, overlay)
-    if backend == "cpu":
-        if overlay is not None:
-            raise InvalidInput("the cpu backend has no overlay; choose fpga, rtl or csim")
-        return KernelsHandle(None), None
-
-    design = backends.find_design(backend, FAMILY if overlay is None else overlay)
-    name = backends.name_of(design)
-    refusal, advice = f"the overlay {name} has no single kernels", f"the overlay {FAMILY} has them"
-    if not isinstance(design, Attached) and design.family.casefold() != FAMILY:
-        raise BackendUnavailable(f"{refusal}: it is for the family {design.family}; {advice}")
-    try:
-        return KernelsHandle(backends.open_board(backend, design, TRANSFER_BYTES)), name
-    except EngineRefusal:
-        if backend == "fpga" and name == FAMILY:
-            advice = "its bitstream holds another design, so build it again"
-        raise BackendUnavailable(f"{refusal}; {advice}") from None
+    return BACKENDS[backend].open(Work(None, KernelsHandle, TRANSFER_BYTES), overlay)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import InvalidInput
+from .._core.errors import InvalidInput
 from ..inputs import Bytes, describe
 
 Integers = NDArray[Any]

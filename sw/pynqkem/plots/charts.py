@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from .. import wording
-from ..errors import InvalidInput
-from ..figures import Figure
+from .._core.errors import InvalidInput
+from .._core.figures import Figure
+from ..results import wording
 from .style import COLOURS, FONT_POINTS, MARKERS, Plot, axis_label, text
 
 Series = Mapping[str, Sequence[Figure | None]]

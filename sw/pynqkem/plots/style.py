@@ -5,10 +5,10 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from .. import wording
-from ..errors import BackendUnavailable, InvalidInput
-from ..figures import Figure
-from ..formats import disk
+from .._core import disk
+from .._core.errors import BackendUnavailable, InvalidInput
+from .._core.figures import Figure
+from ..results import wording
 
 # Okabe and Ito's palette, which is safe with every common colour blindness.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#999999", "#F0E442")

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from .. import inputs, workload
-from ..catalogue import Scheme
-from ..errors import DeviceError, InvalidInput
+from .. import inputs
+from .._backends import workload
+from .._core.catalogue import Scheme
+from .._core.errors import DeviceError, InvalidInput
 
 _MOST_DEFAULT_BATCHES = 4
 """The fabric's profile keeps a byte for each task and cycle."""

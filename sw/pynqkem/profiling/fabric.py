@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import hlsflow
 from hlsflow.probes import Probed, Trace, build_probed
 
-from .. import backends, benchmark, overlays, progress
-from ..board import SimulatedBoard
-from ..catalogue import Scheme, find_scheme
+from .. import _backends, overlays
+from .._backends.simulated.board import SimulatedBoard
+from .._core import progress
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import BackendUnavailable, EngineRefusal
+from .._core.handle import KemHandle
+from ..bench import benchmark
 from ..cosim.packets import Family, KernelKind, Kind
-from ..errors import BackendUnavailable, EngineRefusal
-from ..handle import KemHandle
 from . import kernel_names
 from .activity import Activity, Tally, Wait
 from .batch import Batch
@@ -106,8 +108,8 @@ def profile_fabric(
     """
     buffers = Batch(find_scheme(scheme), batch)
     found, count = buffers.scheme, buffers.count
-    design = backends.find_sources("rtl", found.family if overlay is None else overlay)
-    backends.require("rtl")
+    design = _backends.RTL.find_sources(found.family if overlay is None else overlay)
+    _backends.require("rtl")
     probed, handle = _open(found, design)
     tally = Tally(probed.tasks, kernel_names.kernels_of(probed.tasks))
     operations = {}
@@ -131,7 +133,7 @@ def profile_fabric(
 
 def _open(scheme: Scheme, overlay: overlays.Overlay) -> tuple[Probed, KemHandle]:
     refusal = f"the overlay {overlay.name} cannot run {scheme.name}"
-    if not backends.serves(overlay.family, scheme):
+    if not _backends.serves(overlay.family, scheme):
         raise BackendUnavailable(f"{refusal}: it is for the family {overlay.family}")
     try:
         probed = build_probed(overlay.design, progress=progress.report)

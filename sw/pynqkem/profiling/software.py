@@ -8,10 +8,10 @@ from ctypes import POINTER, byref, c_double, c_int, c_size_t, c_void_p
 from dataclasses import dataclass
 from functools import cache
 
-from .. import native, progress
-from ..benchmark import OPERATIONS
-from ..catalogue import Scheme, find_scheme
-from ..errors import BackendUnavailable, InvalidInput
+from .._core import native, progress
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import BackendUnavailable, InvalidInput
+from ..bench.benchmark import OPERATIONS
 from .batch import Batch
 
 STEPS = {

@@ -15,8 +15,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..errors import InvalidInput
-from ..figures import Figure, Source
+from .._core.errors import InvalidInput
+from .._core.figures import Figure, Source
 from ..results import Label, Row
 
 if sys.version_info >= (3, 11):

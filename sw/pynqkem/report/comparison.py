@@ -7,10 +7,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from .. import host, names
 from .. import published as literature
-from ..errors import InvalidInput
-from ..figures import Figure
+from .._backends import host
+from .._core import names
+from .._core.errors import InvalidInput
+from .._core.figures import Figure
 from ..results import Label, Result, Row
 from . import titles
 from .table import Column, Entry, Report, Table, label_text

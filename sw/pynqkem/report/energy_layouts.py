@@ -1,6 +1,6 @@
 """The manual's tables of estimated energy, and of design points."""
 
-from ..benchmark import OPERATIONS
+from ..bench.benchmark import OPERATIONS
 from ..results import Label
 from .layout import Field, Layout, Line
 

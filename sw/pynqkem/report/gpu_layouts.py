@@ -1,8 +1,8 @@
 """The manual's tables of the GPU, whose results are stored as gpu*.json."""
 
-from ..benchmark import OPERATIONS
-from ..catalogue import schemes
-from ..cuda import steps
+from .._core.catalogue import schemes
+from ..bench import steps
+from ..bench.benchmark import OPERATIONS
 from .layout import PUBLISHED, Field, Layout, Line
 
 _TRIPLE = ("operation", OPERATIONS)
@@ -17,7 +17,7 @@ def rate(heading: str, memory: str, result: str = "gpu") -> Field:
     return Field(heading, result, "ops_per_second", {"memory": memory}, each=_TRIPLE)
 
 
-def _step(case: steps.Case) -> Line:
+def _step(case: steps.Experiment) -> Line:
     sizes = [f"{name} = {value:,}" for name, value in case.labels.items() if name != "kind"]
     texts = [case.step, case.labels.get("kind", ""), ", ".join(sizes)]
     return Line(texts, {"step": case.step, **case.labels})

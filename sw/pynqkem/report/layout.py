@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from .. import published, results
-from ..errors import InvalidInput
+from .._core.errors import InvalidInput
 from ..results import Label, Result, Row
 from .table import Column, Entry, Table
 

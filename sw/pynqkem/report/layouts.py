@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import cache
 
 from .. import published
-from ..benchmark import OPERATIONS
-from ..catalogue import schemes
+from .._core.catalogue import schemes
+from ..bench.benchmark import OPERATIONS
 from ..results import Label
 from . import energy_layouts, gpu_layouts
 from .layout import PUBLISHED, Field, Layout, Line

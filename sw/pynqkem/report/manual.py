@@ -10,8 +10,10 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from .. import host, names, published
-from ..errors import InvalidInput
+from .. import published
+from .._backends import host
+from .._core import names
+from .._core.errors import InvalidInput
 from ..results import Result
 from . import layout, texts
 from .layouts import layouts

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import plots
-from ..errors import InvalidInput
+from .._core.errors import InvalidInput
 from . import texts
 from .table import Column, Report, Table, label_text
 

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from .. import wording
-from ..figures import Figure
-from ..results import Label, Row
+from .._core.figures import Figure
+from ..results import Label, Row, wording
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterator
 
-from .. import wording
-from ..results import Label
+from ..results import Label, wording
 from .table import Report, Table, label_text
 
 # An underscore inside a word marks nothing.

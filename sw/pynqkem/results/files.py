@@ -6,9 +6,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from ..errors import InvalidInput
-from ..figures import Figure, Source
-from ..formats import disk
+from .._core import disk
+from .._core.errors import InvalidInput
+from .._core.figures import Figure, Source
 from .model import Label, Result, Row
 
 KIND = "pynqkem result"

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from ..errors import InvalidInput
-from ..formats import disk
+from .._core import disk
+from .._core.errors import InvalidInput
 from . import files
 from .model import Result
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from importlib.metadata import version
 
-from .. import host
-from ..figures import Figure
+from .._backends import host
+from .._core.figures import Figure
 
 Label = str | int | float | bool | None
 

@@ -2,28 +2,30 @@
 
 from collections.abc import Mapping
 
-from .. import backends, overlays
-from ..backends import OverlayChoice
-from ..figures import Figure
-from ..fpga import machine
-from ..fpga.attached import Attached
+from .. import _backends, overlays
+from .._backends import OverlayChoice
+from .._backends.pynq import machine
+from .._backends.pynq.attached import Attached
+from .._core.figures import Figure
 from ..kem import KEM
-from ..vendor import bitstreams
+from ..overlays import bitstreams, sources
 from .model import Label, Row
 
 
 def overlay_hash(overlay: OverlayChoice | overlays.Overlay, backend: str = "rtl") -> str | None:
     """For a bitstream, of the sources that it was built from. None where they are not known."""
-    design: backends.Design = (
-        overlay if isinstance(overlay, overlays.Overlay) else backends.find_design(backend, overlay)
+    design: _backends.Design = (
+        overlay
+        if isinstance(overlay, overlays.Overlay)
+        else _backends.find_design(backend, overlay)
     )
     if isinstance(design, Attached):
         return None
-    if not isinstance(design, overlays.Overlay):
+    if not isinstance(design, overlays.Description):
         return design.source_sha256
-    if backend == "fpga":
+    if _backends.BACKENDS[backend].is_board:
         return bitstreams.find(design, machine.board_type()).source_sha256
-    return bitstreams.source_hash(design.design)
+    return sources.source_hash(design.design)
 
 
 def kem_row(
@@ -40,5 +42,5 @@ def kem_row(
         return Row(known | labels, figures)
     digest = overlay_hash(kem.overlay if overlay is None else overlay, kem.backend)
     known["overlay"] = kem.overlay
-    clock = kem.clock_mhz if kem.backend == "fpga" else clock_mhz
+    clock = kem.clock_mhz if _backends.BACKENDS[kem.backend].is_board else clock_mhz
     return Row(known | labels, figures, digest, clock, kem.route)

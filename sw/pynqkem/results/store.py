@@ -1,6 +1,8 @@
 """The results that come with the package, from which the manual's tables are made."""
 
-from .. import names, overlays, synth
+from .. import overlays
+from .._core import names
+from ..overlays import reports
 from . import files
 from .model import Result, Row
 
@@ -22,8 +24,8 @@ def _area() -> Result:
     rows = []
     tools: dict[str, None] = {}
     for overlay in map(overlays.load, overlays.built_in()):
-        if synth.report_path(overlay).exists():
-            report = synth.load_report(overlay)
+        if reports.report_path(overlay).exists():
+            report = reports.load_report(overlay)
             rows.append(Row({"overlay": overlay.name}, report.figures(), route="open"))
             tools[f"Yosys {report.tools.get('pyosys')}"] = None
     return Result("pynqkem synth OVERLAY", tuple(rows), machine={"tool": " and ".join(tools)})

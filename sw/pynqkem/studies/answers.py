@@ -3,9 +3,10 @@
 import warnings
 from collections.abc import Iterable
 
-from .. import known_answers, workload
-from ..catalogue import Scheme, find_scheme
-from ..errors import DeviceError, ExperimentalWarning
+from .. import known_answers
+from .._backends import workload
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import DeviceError, ExperimentalWarning
 from ..kem import KEM
 from . import display, here
 

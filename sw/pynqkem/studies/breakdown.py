@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from .. import profiling, published
-from ..backends import BACKENDS
-from ..catalogue import Scheme
-from ..figures import Figure
+from .._backends import BACKENDS
+from .._core.catalogue import Scheme
+from .._core.figures import Figure
 from ..profiling import kernel_names
 from ..results import Result
 from . import here, speed

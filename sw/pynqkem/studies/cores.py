@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from .. import published
-from ..catalogue import find_scheme
-from ..figures import Figure
+from .._core.catalogue import find_scheme
+from .._core.figures import Figure
 from ..results import Label
 from . import here, speed
 from .display import Chart

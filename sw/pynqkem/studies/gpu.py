@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .. import results
-from ..figures import Figure
+from .._core.figures import Figure
 from ..results import Label
 from . import here
 from .display import Chart

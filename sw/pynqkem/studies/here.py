@@ -1,9 +1,9 @@
 """What this machine can run, and the stored results that stand in for the rest."""
 
-from .. import host, overlays, results
-from ..backends import BACKENDS
-from ..figures import Figure, Source
-from ..fpga import designs, machine
+from .. import overlays, results
+from .._backends import BACKENDS, host
+from .._backends.pynq import designs, machine
+from .._core.figures import Figure, Source
 from ..results import Label, Result
 from . import display
 

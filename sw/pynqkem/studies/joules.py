@@ -1,9 +1,9 @@
 """The model's estimates beside what sensors measured, and beside the thesis."""
 
 from .. import energy, published
-from ..benchmark import OPERATIONS
+from .._core.figures import Figure
+from ..bench.benchmark import OPERATIONS
 from ..energy import model
-from ..figures import Figure
 from ..results import Label, Result
 from . import gpu, here
 from .display import Chart

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import plots
-from ..errors import InvalidInput
-from ..figures import Figure
+from .._core.errors import InvalidInput
+from .._core.figures import Figure
 from ..kernels import Kernels
 from . import here
 from .display import Chart

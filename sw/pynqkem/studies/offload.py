@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from .. import plots, wording
-from ..catalogue import Scheme, find_scheme
-from ..errors import BackendUnavailable
-from ..figures import Figure
-from ..fpga import designs
+from .. import plots
+from .._backends.pynq import designs
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import BackendUnavailable
+from .._core.figures import Figure
 from ..plots.style import FONT_POINTS
+from ..results import wording
 from . import here, speed
 from .display import Chart
 

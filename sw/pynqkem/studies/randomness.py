@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import BackendUnavailable, InvalidInput
+from .._core.errors import BackendUnavailable, InvalidInput
 from ..kernels import Kernels
 from . import display
 

@@ -3,10 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from .. import benchmark, names, targets, workload
-from ..catalogue import Scheme, find_scheme
-from ..errors import DeviceError
-from ..figures import Figure
+from .. import targets
+from .._backends import workload
+from .._core import names
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import DeviceError
+from .._core.figures import Figure
+from ..bench import benchmark
 from ..results import Result, Row
 from . import gpu, here
 from .answers import open_kem

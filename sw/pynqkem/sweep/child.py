@@ -11,7 +11,7 @@ import tempfile
 import warnings
 from pathlib import Path
 
-from ..errors import ExperimentalWarning
+from .._core.errors import ExperimentalWarning
 from .stages import evaluate
 
 # A process, since a thread could not run while a design's code holds Python's lock.

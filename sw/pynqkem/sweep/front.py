@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from .. import names, plots
-from ..benchmark import OPERATIONS
+from .. import plots
+from .._core import names
+from .._core.errors import InvalidInput
+from .._core.figures import Figure
+from ..bench.benchmark import OPERATIONS
 from ..energy.model.pricing import kem_operation
 from ..energy.model.simulation import ENCRYPT, GENERATE
-from ..errors import InvalidInput
-from ..figures import Figure
 from ..plots.style import FONT_POINTS, text
 from ..results import Row
 

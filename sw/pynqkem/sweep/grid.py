@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral
 
-from .. import names
-from ..catalogue import Scheme, find_scheme, schemes
-from ..errors import InvalidInput
+from .._core import names
+from .._core.catalogue import Scheme, find_scheme, schemes
+from .._core.errors import InvalidInput
 from ..overlays import Overlay
 
 MAX_POINTS = 1024

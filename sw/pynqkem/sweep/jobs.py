@@ -12,7 +12,7 @@ from typing import Any
 import hlsflow
 from hlsflow.design import _INCLUDE, PACKAGE, RTL
 
-from ..catalogue import Scheme
+from .._core.catalogue import Scheme
 from ..energy.model import simulation
 from ..overlays import Overlay
 

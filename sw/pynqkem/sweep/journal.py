@@ -5,10 +5,10 @@ from pathlib import Path
 
 from hlsflow import cache
 
-from .. import native, synth
+from .._core import disk, native
+from .._core.errors import InvalidInput
 from ..energy.model.formula import Activity
-from ..errors import InvalidInput
-from ..formats import disk
+from ..overlays import reports
 from . import jobs
 from .jobs import Job, Outcome
 
@@ -35,7 +35,7 @@ class Journal:
                 return None
             if outcome["status"] == "skipped":
                 return jobs.failure(outcome["stage"], outcome["reason"], "skipped")
-            synth.Report(**outcome["area"])
+            reports.AreaReport(**outcome["area"])
             for run in outcome["runs"]:
                 Activity(**run["work"])
         except (OSError, ValueError, KeyError, TypeError, RecursionError):

@@ -7,18 +7,20 @@ from dataclasses import dataclass, replace
 
 import hlsflow
 
-from .. import overlays, plots, progress, synth
-from ..benchmark import DEFAULT_CLOCK_MHZ
-from ..catalogue import Scheme, find_scheme
+from .. import overlays, plots
+from .._core import progress
+from .._core.catalogue import Scheme, find_scheme
+from .._core.disk import PathArgument
+from .._core.errors import BackendUnavailable, InvalidInput
+from .._core.figures import Figure
+from ..bench.benchmark import DEFAULT_CLOCK_MHZ
 from ..energy import bits
 from ..energy.model import CAVEAT, Coefficients
 from ..energy.model.coefficients import CoefficientsArgument, resolve
 from ..energy.model.estimation import checked_batch
 from ..energy.model.formula import Activity, checked_clock
 from ..energy.model.pricing import Pricing, generator_row
-from ..errors import BackendUnavailable, InvalidInput
-from ..figures import Figure
-from ..formats.disk import PathArgument
+from ..overlays import reports
 from ..results import Label, Row
 from . import front, grid, jobs, verification, workers
 from .grid import Point, Settings
@@ -137,7 +139,7 @@ def _start(
 
 def _rows(point: Point, outcome: Outcome, clock: float, chosen: Coefficients) -> Iterator[Row]:
     for each in outcome.get("runs", ()):
-        report, work = synth.Report(**outcome["area"]), Activity(**each["work"])
+        report, work = reports.AreaReport(**outcome["area"]), Activity(**each["work"])
         area = report.figures()
         if "scheme" in each:
             pricing = Pricing(find_scheme(each["scheme"]), each["batch"], clock, chosen)

@@ -7,13 +7,12 @@ from pathlib import Path
 import hlsflow
 from hlsflow.toggles import build_toggle_counter
 
-from .. import synth
-from ..catalogue import Scheme, find_scheme
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import EngineRefusal, Error
 from ..cosim.runner import DEFAULT_STALLS
 from ..energy.model import simulation
 from ..energy.model.estimation import checked_batch
-from ..errors import EngineRefusal, Error
-from ..overlays import Overlay
+from ..overlays import Overlay, reports
 from . import jobs, verification
 from .jobs import Job, Outcome
 
@@ -47,7 +46,7 @@ def evaluate(job: Job, folder: Path, report: hlsflow.Progress) -> Outcome:
         runs = _simulate(overlay, schemes, job["batch"], report)
 
         stage = "synthesise"
-        area = asdict(synth.synthesise(overlay, report))
+        area = asdict(reports.synthesise(overlay, report))
     except (Error, hlsflow.FlowError, OSError) as error:
         if stage == "build" and (ruled_out := _ASSERTION.search(str(error))):
             return jobs.failure(stage, ruled_out[1], "skipped")

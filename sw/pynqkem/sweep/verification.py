@@ -7,15 +7,17 @@ from typing import cast
 
 import numpy as np
 
-from .. import known_answers, names, workload
-from ..catalogue import Scheme
-from ..cosim import runner, targets
-from ..cosim.case import Case, Exchange
+from .. import known_answers
+from .._backends import workload
+from .._core import names
+from .._core.catalogue import Scheme
+from .._core.errors import DeviceError
+from ..cosim import runner, subjects
+from ..cosim.case import Case, PacketPair
 from ..cosim.models.primitives import shake256
 from ..cosim.packets import Kind, Transfer
 from ..energy.model import simulation
 from ..energy.model.simulated_kem import SimulatedKem
-from ..errors import DeviceError
 from ..kem import KEM
 from ..overlays import Overlay
 from .grid import GENERATOR_FAMILY
@@ -25,7 +27,7 @@ _SEED = 0
 
 def check_family(overlay: Overlay) -> str:
     """Only a family with a model can be verified."""
-    return names.match(overlay.family, [*targets._FAMILIES, GENERATOR_FAMILY], "family")
+    return names.match(overlay.family, [*subjects._FAMILIES, GENERATOR_FAMILY], "family")
 
 
 def cases(overlay: Overlay) -> list[Case]:
@@ -34,7 +36,7 @@ def cases(overlay: Overlay) -> list[Case]:
     if family == GENERATOR_FAMILY:
         seeds = [random.bytes(32) for _ in range(2)]
         return [Case("streams", [simulation.generator_exchange(overlay, seed) for seed in seeds])]
-    return list(targets._FAMILIES[family](overlay.design.defines)(random))
+    return list(subjects._FAMILIES[family](overlay.design.defines)(random))
 
 
 def cosimulate(simulator: Path, wanted: Sequence[Case], stall_percent: int, what: str) -> None:
@@ -52,7 +54,7 @@ def check_known_answers(simulator: Path, overlay: Overlay, scheme: Scheme) -> No
         _require(known_answers.check(cast(KEM, kem), records))
 
 
-def _require(result: known_answers.Result) -> None:
+def _require(result: known_answers.DigestCheck) -> None:
     if not result.passed:
         raise DeviceError(f"the known answers of {result.scheme}: {'; '.join(result.problems())}")
 
@@ -70,4 +72,4 @@ def _known_encryptions(scheme: Scheme, count: int) -> Case:
         jobs.append(message_and_coins[32:] + message_and_coins[:32] + record.pk)
     transfer = Transfer(Kind.ENCRYPT, simulation.newhope_model(scheme).params)
     response = transfer.response([record.ct for record in records])
-    return Case("known-answers", [Exchange(transfer.request(jobs), response)])
+    return Case("known-answers", [PacketPair(transfer.request(jobs), response)])

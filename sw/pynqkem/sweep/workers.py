@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import suppress
 from functools import partial
 
-from ..errors import BackendUnavailable, InvalidInput
+from .._core.errors import BackendUnavailable, InvalidInput
 from .jobs import Job, Outcome, failure
 
 Outcomes = Generator[tuple[str, Outcome], None, None]

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from hlsflow import FlowError, cache, tools
 
-from .. import overlays, progress
-from ..errors import BackendUnavailable
+from .. import overlays
+from .._core import progress
+from .._core.errors import BackendUnavailable
 from .processors import Target, locate, require
 
 ROOT = overlays.HLS.parent

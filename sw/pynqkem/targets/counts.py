@@ -17,14 +17,17 @@ from typing import cast
 import hlsflow
 from hlsflow import cache
 
-from .. import backends, benchmark, inputs, progress, workload
-from ..benchmark import OPERATIONS, Exchange
-from ..catalogue import Scheme, find_scheme
-from ..errors import BackendUnavailable, DeviceError, ExperimentalWarning, InvalidInput
+from .. import _backends, inputs
+from .._backends import workload
+from .._core import progress
+from .._core.catalogue import Scheme, find_scheme
+from .._core.errors import BackendUnavailable, DeviceError, ExperimentalWarning, InvalidInput
+from ..bench import benchmark
+from ..bench.benchmark import OPERATIONS, Exchange
 from ..kem import KEM
 from ..overlays import Overlay, OverlayArgument
 from . import builds, processors
-from .runner import Report, Runner
+from .runner import Runner, RunnerReply
 
 MAX_BATCH = 1000
 _RESULT, _TAPE = "result.json", "tape"
@@ -62,7 +65,7 @@ class Counts:
 class _Run:
     """The opening, a batch of each operation, and then each alone."""
 
-    reports: list[Report]
+    reports: list[RunnerReply]
     sha256: str
     """Of all the outputs."""
     folder: Path
@@ -104,10 +107,10 @@ def count(
     size = workload.of(found).batch if batch is None else inputs.count(batch)
     if not 1 <= size <= MAX_BATCH:
         raise InvalidInput(f"a batch on a target has from 1 to {MAX_BATCH:,} items, not {size:,}")
-    backend = backends.find(backend)
+    backend = _backends.find(backend)
     if backend not in ("rtl", "csim"):
         raise InvalidInput(f"an overlay beside a target runs on rtl or csim, not on {backend}")
-    loaded = None if overlay is None else backends.find_sources(backend, overlay)
+    loaded = None if overlay is None else _backends.RTL.find_sources(overlay)
     emulator = builds.counting_emulator(processor)
 
     recording = _record(found, size, loaded, backend) if loaded else None
@@ -133,7 +136,7 @@ def count(
 
 
 def _record(scheme: Scheme, batch: int, overlay: Overlay, backend: str) -> _Run:
-    backends.require(backend)
+    _backends.require(backend)
     build = hlsflow.build_rtl if backend == "rtl" else hlsflow.build_csim
     simulator = build(overlay.design, progress=progress.report)
     runner = builds.build(None) / "runner"
@@ -162,7 +165,7 @@ def _cached(
     code = cache.contents(Path(__file__), Path(benchmark.__file__))
     folder = cache.entry("counts", [scheme.name, str(batch), *key, *code], fill)
     result = json.loads((folder / _RESULT).read_text())
-    return _Run([Report(*report) for report in result["reports"]], result["sha256"], folder)
+    return _Run([RunnerReply(*report) for report in result["reports"]], result["sha256"], folder)
 
 
 def _exchange(kem: KEM | Runner, batch: int) -> str:

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..backends import BACKENDS
-from ..benchmark import DEFAULT_CLOCK_MHZ, Figures
-from ..figures import Figure
+from .._backends import BACKENDS
+from .._core.figures import Figure
+from ..bench.benchmark import DEFAULT_CLOCK_MHZ, Figures
 from .counts import Counts
 from .peers import peer_of
 

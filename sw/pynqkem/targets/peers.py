@@ -6,8 +6,8 @@ linking and a trivial source of coins. Each is a mean of 32 operations, or of 2 
 
 from dataclasses import dataclass
 
-from ..benchmark import OPERATIONS
-from ..catalogue import Scheme, find_scheme
+from .._core.catalogue import Scheme, find_scheme
+from ..bench.benchmark import OPERATIONS
 from .processors import Target, find
 
 

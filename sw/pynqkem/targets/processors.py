@@ -5,8 +5,8 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import names
-from ..errors import BackendUnavailable
+from .._core import names
+from .._core.errors import BackendUnavailable
 
 
 @dataclass(frozen=True)

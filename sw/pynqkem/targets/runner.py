@@ -11,9 +11,9 @@ from typing import IO, NoReturn, cast
 
 import numpy as np
 
-from ..benchmark import OPERATIONS
-from ..catalogue import Scheme
-from ..errors import BackendUnavailable, DeviceError
+from .._core.catalogue import Scheme
+from .._core.errors import BackendUnavailable, DeviceError
+from ..bench.benchmark import OPERATIONS
 from ..inputs import BatchLike, Bytes, Field, Rows
 
 _REQUEST = struct.Struct("<2I")
@@ -22,7 +22,7 @@ _UNSUPPORTED = 3
 
 
 @dataclass(frozen=True)
-class Report:
+class RunnerReply:
     """What one call cost."""
 
     instructions: int
@@ -44,7 +44,7 @@ class Runner:
         self, command: Sequence[str | Path], scheme: Scheme, device: Sequence[str | Path] = ("cpu",)
     ) -> None:
         self.scheme = scheme
-        self.reports: list[Report] = []
+        self.reports: list[RunnerReply] = []
         self._complaints = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
         self._process = subprocess.Popen(
             [*command, scheme.name, *device],
@@ -95,7 +95,7 @@ class Runner:
         return count
 
     def _read_report(self) -> None:
-        self.reports.append(Report(*_REPORT.unpack(self._read(_REPORT.size))))
+        self.reports.append(RunnerReply(*_REPORT.unpack(self._read(_REPORT.size))))
 
     def _rows(self, count: int, size: int) -> Bytes:
         return np.frombuffer(self._read(count * size), np.uint8).reshape(count, size)

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import InvalidInput
+from .._core.errors import InvalidInput
 
 DEFAULT_OBJECTIVE = "latency / throughput"
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime, timezone
 from pathlib import Path
 
-from .. import tuned, tuning_file
-from ..figures import Figure, Source
+from .._backends import tuning_file, tunings
+from .._core.figures import Figure, Source
 from .objective import Objective
 
 SIDES = {"Alice": ("keygen", "decaps"), "Bob": ("encaps",)}
@@ -15,7 +15,7 @@ SIDES = {"Alice": ("keygen", "decaps"), "Bob": ("encaps",)}
 
 @dataclass(frozen=True)
 class Point:
-    settings: tuned.Settings
+    settings: tunings.Settings
     latency: float
     """Microseconds from handing over the jobs in flight to having all their results."""
     throughput: float
@@ -52,7 +52,7 @@ class Outcome:
     """Whether the times varied so much that the choice and its gain are unreliable."""
 
     @property
-    def tuning(self) -> tuned.Tuning:
+    def tuning(self) -> tunings.Tuning:
         return {operation: dict(point.settings) for operation, point in self.chosen.items()}
 
     @property
@@ -74,7 +74,7 @@ class Outcome:
         }
         figures = self._labelled(values, self._time_source)
         if isinstance(point, Point) and point.cycles is not None:
-            each = point.cycles / point.settings[tuned.IN_FLIGHT]
+            each = point.cycles / point.settings[tunings.IN_FLIGHT]
             cycles = {"latency_cycles": point.cycles, "cycles_per_op": each}
             return self._labelled(cycles, "simulated") | figures
         return figures

@@ -4,11 +4,10 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from .. import tuned, workload
-from ..backends import BACKENDS
-from ..benchmark import DEFAULT_CLOCK_MHZ
-from ..catalogue import Scheme
-from ..errors import InvalidInput
+from .._backends import BACKENDS, tunings, workload
+from .._core.catalogue import Scheme
+from .._core.errors import InvalidInput
+from ..bench.benchmark import DEFAULT_CLOCK_MHZ
 from ..kem import KEM
 from .objective import DEFAULT_OBJECTIVE, Function, Objective
 from .outcome import Outcome, Point
@@ -26,7 +25,7 @@ def default_sizes(scheme: Scheme, backend: str) -> list[int]:
     """1, 2, 3, 4, 6, 8, 12... up to what an untuned batch has in flight."""
     most = workload.of(scheme).tuned_rows(backend)
     powers = [1 << bit for bit in range(most.bit_length())]
-    is_coarse = BACKENDS[backend].cycles_per_second or backend in tuned.KNOBS
+    is_coarse = BACKENDS[backend].cycles_per_second or backend in tunings.KNOBS
     fine = min(most, _FINE_SIMULATED) if is_coarse else most
     return sorted({*powers, *(power * 3 // 2 for power in powers if power * 3 // 2 <= fine)})
 
@@ -51,7 +50,9 @@ def sizes_to_try(
 
 
 def _size(size: object, backend: str) -> int:
-    return tuned.checked({"keygen": {tuned.IN_FLIGHT: size}}, backend)["keygen"][tuned.IN_FLIGHT]
+    return tunings.checked({"keygen": {tunings.IN_FLIGHT: size}}, backend)["keygen"][
+        tunings.IN_FLIGHT
+    ]
 
 
 def tune(
@@ -86,7 +87,7 @@ def tune(
     allowed, everything = sizes_to_try(kem.scheme, kem.backend, sizes, baseline)
     grid = list(_grid(kem.backend, everything))
     trials, points, chosen = Trials(kem, everything[-1]), {}, {}
-    for operation in tuned.OPERATIONS:
+    for operation in tunings.OPERATIONS:
         progress(f"Trying {len(grid)} settings of {operation} on {kem.backend}")
         points[operation] = (
             _simulate(trials, operation, grid, goal, clock_mhz)
@@ -96,8 +97,8 @@ def tune(
         chosen[operation] = _best(points[operation], allowed, operation)
 
     def at(size: int) -> dict[str, Point]:
-        defaults = {name: knob.default for name, knob in tuned.KNOBS.get(kem.backend, {}).items()}
-        place = grid.index({tuned.IN_FLIGHT: size} | defaults)
+        defaults = {name: knob.default for name, knob in tunings.KNOBS.get(kem.backend, {}).items()}
+        place = grid.index({tunings.IN_FLIGHT: size} | defaults)
         return {operation: found[place] for operation, found in points.items()}
 
     untuned = at(workload.of(kem.scheme).tuned_rows(kem.backend))
@@ -107,25 +108,25 @@ def tune(
 
 
 def _grid(backend: str, sizes: Sequence[int]) -> Iterator[dict[str, int]]:
-    knobs = tuned.KNOBS.get(backend, {})
+    knobs = tunings.KNOBS.get(backend, {})
     for values in itertools.product(sizes, *(knob.values for knob in knobs.values())):
-        yield dict(zip([tuned.IN_FLIGHT, *knobs], values, strict=True))
+        yield dict(zip([tunings.IN_FLIGHT, *knobs], values, strict=True))
 
 
 def _simulate(
-    trials: Trials, operation: str, grid: Sequence[tuned.Settings], goal: Objective, mhz: float
+    trials: Trials, operation: str, grid: Sequence[tunings.Settings], goal: Objective, mhz: float
 ) -> list[Point]:
     """A call ends before the next begins, so one call also gives the throughput."""
     points = []
     for settings in grid:
         cycles = trials.cycles(operation, settings)
-        latency, throughput = cycles / mhz, settings[tuned.IN_FLIGHT] * mhz * 1e6 / cycles
+        latency, throughput = cycles / mhz, settings[tunings.IN_FLIGHT] * mhz * 1e6 / cycles
         points.append(Point(settings, latency, throughput, goal(latency, throughput), cycles))
     return points
 
 
 def _measure(
-    trials: Trials, operation: str, grid: Sequence[tuned.Settings], goal: Objective
+    trials: Trials, operation: str, grid: Sequence[tunings.Settings], goal: Objective
 ) -> list[Point]:
     return [
         Point(settings, call * 1e6, 1 / each, goal(call * 1e6, 1 / each))
@@ -135,7 +136,7 @@ def _measure(
 
 def _best(points: Sequence[Point], allowed: Sequence[int], operation: str) -> Point:
     """Of equal scores, the one with the most throughput."""
-    candidates = [point for point in points if point.settings[tuned.IN_FLIGHT] in allowed]
+    candidates = [point for point in points if point.settings[tunings.IN_FLIGHT] in allowed]
     best = min(candidates, key=lambda point: (point.score, -point.throughput))
     if best.score == math.inf:
         raise InvalidInput(

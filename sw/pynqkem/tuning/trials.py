@@ -7,8 +7,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .. import cuda, tuned
-from ..errors import DeviceError, ExperimentalWarning
+from .. import cuda
+from .._backends import tunings
+from .._core.errors import DeviceError, ExperimentalWarning
 from ..inputs import Bytes
 from ..kem import KEM
 
@@ -43,12 +44,14 @@ class Trials:
                 self._inputs[operation] = [*map(cuda.to_pinned, self._inputs[operation])]
                 self._pinned[operation] = [cuda.pinned_empty(each.shape) for each in answers]
 
-    def cycles(self, operation: str, settings: tuned.Settings) -> int:
+    def cycles(self, operation: str, settings: tunings.Settings) -> int:
         before = self._kem.cycles or 0
-        self._seconds(operation, settings, settings[tuned.IN_FLIGHT])
+        self._seconds(operation, settings, settings[tunings.IN_FLIGHT])
         return (self._kem.cycles or 0) - before
 
-    def seconds(self, operation: str, grid: Sequence[tuned.Settings]) -> list[tuple[float, float]]:
+    def seconds(
+        self, operation: str, grid: Sequence[tunings.Settings]
+    ) -> list[tuple[float, float]]:
         """For each of the settings: of one call, and of each operation in a longer batch.
 
         The best of several, since other work on the machine only adds time. Each round visits all
@@ -60,8 +63,8 @@ class Trials:
         self.is_disturbed |= bool(np.median(each.mean(axis=0) / best[:, 1]) > _DISTURBED)
         return [(float(call), float(one)) for call, one in best]
 
-    def _sample(self, operation: str, settings: tuned.Settings) -> tuple[float, float]:
-        size = settings[tuned.IN_FLIGHT]
+    def _sample(self, operation: str, settings: tunings.Settings) -> tuple[float, float]:
+        size = settings[tunings.IN_FLIGHT]
         once = self._seconds(operation, settings, size)
         calls = min(int(_LONG_BATCH_SECONDS / once), self._rows // size)
         if calls < 2:
@@ -71,7 +74,7 @@ class Trials:
         again = [self._seconds(operation, settings, size) for _ in range(_SHORT_CALLS)]
         return min(once, *again), each
 
-    def _seconds(self, operation: str, settings: tuned.Settings, rows: int) -> float:
+    def _seconds(self, operation: str, settings: tunings.Settings, rows: int) -> float:
         self._kem.tuning = {operation: settings}
         inputs = [array[:rows] for array in self._inputs[operation]]
         out = [array[:rows] for array in self._pinned.get(operation, [])]
@@ -84,7 +87,7 @@ class Trials:
             if not np.array_equal(output, answer[:rows]):
                 raise DeviceError(
                     f"{operation} on {self._kem.backend} gave other bytes than software, with"
-                    f" {tuned.in_words(settings)}"
+                    f" {tunings.in_words(settings)}"
                 )
         return seconds
 

@@ -5,8 +5,9 @@ import hashlib
 import numpy as np
 import pytest
 
-from pynqkem import KEM, InvalidInput, workload
-from pynqkem.handle import KemHandle
+from pynqkem import KEM, InvalidInput
+from pynqkem._backends import workload
+from pynqkem._core.handle import KemHandle
 
 Q = 3329
 LEVELS = (512, 768, 1024)

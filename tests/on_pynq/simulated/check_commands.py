@@ -6,8 +6,8 @@ from contextlib import closing
 import pynq
 import pytest
 
+from pynqkem._backends.pynq import turns
 from pynqkem.cli import demo
-from pynqkem.fpga import turns
 
 
 def document(result):

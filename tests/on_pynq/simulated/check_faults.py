@@ -8,8 +8,8 @@ import pytest
 from rigs import gives_known_answers
 
 from pynqkem import KEM, DeviceError
-from pynqkem.board import Fault
-from pynqkem.fpga import table
+from pynqkem._backends.pynq import table
+from pynqkem._backends.simulated.board import Fault
 
 
 def strike(patch, owner, name, after, action):

@@ -13,7 +13,7 @@ from device import SimulatedDevice
 from rigs import gives_known_answers
 
 from pynqkem import KEM, BackendUnavailable, DeviceError
-from pynqkem.fpga import turns
+from pynqkem._backends.pynq import turns
 
 
 class Remote:

@@ -11,7 +11,7 @@ from pynq.pl_server import embedded_device
 from rigs import gives_known_answers
 
 from pynqkem import KEM, BackendUnavailable, overlays
-from pynqkem.vendor import bitstreams, boards
+from pynqkem.overlays import bitstreams, boards
 
 SEES_SHIPPED = True
 pytestmark = pytest.mark.skipif(RELEASE >= (4, 0), reason="PYNQ 4 dropped the Zynq-7000")

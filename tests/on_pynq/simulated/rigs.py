@@ -12,9 +12,9 @@ from device import RELEASE, SimulatedDevice
 from soc import Soc
 
 from pynqkem import KEM, known_answers
+from pynqkem._backends.pynq import machine
 from pynqkem.cli import main
-from pynqkem.fpga import machine
-from pynqkem.vendor import bitstreams, boards
+from pynqkem.overlays import bitstreams, boards
 
 # PYNQ 4 dropped the Zynq-7000.
 BOARDS = ["KV260"] if RELEASE >= (4, 0) else ["PYNQ-Z2", "KV260"]

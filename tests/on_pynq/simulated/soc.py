@@ -8,9 +8,9 @@ import threading
 from pathlib import Path
 
 import pynqkem
-from pynqkem import native
-from pynqkem.board import CircuitBoard, SimulatedBoard
-from pynqkem.fpga import library
+from pynqkem._backends.pynq import library
+from pynqkem._backends.simulated.board import CircuitBoard, SimulatedBoard
+from pynqkem._core import native
 
 pynqkem.__path__.append(os.environ["BUILT_PACKAGE"])
 SIMULATORS = json.loads(os.environ["SIMULATORS"])

@@ -3,7 +3,7 @@
 import json
 
 from pynqkem import overlays
-from pynqkem.vendor import bitstreams
+from pynqkem.overlays import bitstreams, sources
 
 _BUS = '<BUSINTERFACE NAME="{}" TYPE="{}" VLNV="xilinx.com:interface:aximm:1.0"/>'
 _DMA = {
@@ -70,7 +70,7 @@ def write(folder, board, name, *, engine=None, timed_mhz=100, divisor=16, dma=No
             "board": board.name,
             "route": "open",
             "clock_mhz": timed_mhz,
-            "source_sha256": bitstreams.source_hash(overlay.design),
+            "source_sha256": sources.source_hash(overlay.design),
             "dma_base": board.dma_base,
             "reset_base": reset,
         }

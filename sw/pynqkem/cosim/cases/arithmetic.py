@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.random import Generator
 
-from ..case import Case, Exchange
+from ..case import Case, PacketPair
 from ..models import mlkem, primitives
 from ..models.primitives import Integers
 from ..packets import to_beats
@@ -51,7 +51,7 @@ def pointwise(random: Generator) -> Iterator[Case]:
         yield Case(f"base-products-{name}", [_base_products(f, g)])
 
 
-def _base_products(f: Integers, g: Integers) -> Exchange:
+def _base_products(f: Integers, g: Integers) -> PacketPair:
     def quads(polynomials: Integers) -> list[int]:
         return side_by_side(polynomials.reshape(-1, 4), 12)
 
@@ -93,13 +93,13 @@ def _sized_items(widths: list[int], random: Generator) -> tuple[list[int], list[
     return items, to_beats(packed.to_bytes(sum(widths) // 8, "little"))
 
 
-def _pack_sized(widths: list[int], random: Generator) -> Exchange:
+def _pack_sized(widths: list[int], random: Generator) -> PacketPair:
     items, words = _sized_items(widths, random)
     sized = [item | width // 2 << 32 for item, width in zip(items, widths, strict=True)]
     return to_unit(2 * len(_PACKED_WIDTHS), sized, words)
 
 
-def _unpack_sized(widths: list[int], random: Generator) -> Exchange:
+def _unpack_sized(widths: list[int], random: Generator) -> PacketPair:
     items, words = _sized_items(widths, random)
     request, bits_left = [], 0
     for width in widths:

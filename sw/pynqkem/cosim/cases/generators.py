@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from numpy.random import Generator
 
-from ..case import Case, Exchange
+from ..case import Case, PacketPair
 from ..models import primitives
 from ..packets import to_beats
 from .units import to_unit
@@ -22,7 +22,7 @@ PUBLISHED_TRIVIUM = (
 )
 
 
-def hashing(function: int, message: bytes, words: int, prefix: bytes = b"") -> Exchange:
+def hashing(function: int, message: bytes, words: int, prefix: bytes = b"") -> PacketPair:
     """The bytes past the message's end are ones, which the sponge must ignore."""
     described = function | words << 16 | len(message) << 32
     if prefix:
@@ -33,7 +33,7 @@ def hashing(function: int, message: bytes, words: int, prefix: bytes = b"") -> E
 
 
 def keccak(random: Generator) -> Iterator[Case]:
-    def some_hash(function: int, length: int, prefix_bytes: int) -> Exchange:
+    def some_hash(function: int, length: int, prefix_bytes: int) -> PacketPair:
         message, prefix = random.bytes(length), random.bytes(1)[:prefix_bytes]
         return hashing(function, message, DIGEST_WORDS[function], prefix)
 
@@ -56,12 +56,12 @@ def keccak(random: Generator) -> Iterator[Case]:
     yield Case("mixed", [some_hash(*choice) for choice in mixed])
 
 
-def bare_cipher(key: bytes, iv: bytes, stream: bytes) -> Exchange:
+def bare_cipher(key: bytes, iv: bytes, stream: bytes) -> PacketPair:
     words = to_beats(key.ljust(16, b"\0") + iv.ljust(16, b"\0"))
     return to_unit(0, [*words, len(stream) // 8], to_beats(stream))
 
 
-def _expansion(seed: bytes, domain: int, pieces: list[int]) -> Exchange:
+def _expansion(seed: bytes, domain: int, pieces: list[int]) -> PacketPair:
     """One stream, asked for in pieces. Only the first piece's seed counts."""
     words = [*to_beats(seed), pieces[0] | domain << 16 | 1 << 32]
     for piece in pieces[1:]:
@@ -70,7 +70,7 @@ def _expansion(seed: bytes, domain: int, pieces: list[int]) -> Exchange:
 
 
 def trivium(random: Generator) -> Iterator[Case]:
-    def modelled(key: bytes, iv: bytes, words: int) -> Exchange:
+    def modelled(key: bytes, iv: bytes, words: int) -> PacketPair:
         stream = itertools.islice(primitives.trivium_words(key, iv), words)
         return bare_cipher(key, iv, b"".join(stream))
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.random import Generator
 
-from ..case import Case, Exchange
+from ..case import Case, PacketPair
 from ..models.frodo_primitives import GENERATORS, matrix_a
 from ..models.primitives import Integers
 from ..packets import to_beats
@@ -22,7 +22,7 @@ def _quads(matrix: Integers) -> list[int]:
     return side_by_side(matrix.reshape(-1, 4), 16)
 
 
-def generated(generator: str, seed: bytes, n: int, *, fold: int = 0) -> Exchange:
+def generated(generator: str, seed: bytes, n: int, *, fold: int = 0) -> PacketPair:
     """``fold`` is the entries in a vector, to get only the XOR of each vector's words."""
     a = matrix_a(seed, n, generator)
     if fold:
@@ -76,7 +76,7 @@ class Orders:
         self._response += _quads(self._accumulators[spare])
         return self
 
-    def exchange(self) -> Exchange:
+    def exchange(self) -> PacketPair:
         return to_unit(self._unit, self._words, self._response)
 
     def _order(self, flags: int, matrix: Integers) -> None:

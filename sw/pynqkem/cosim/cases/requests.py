@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from numpy.random import Generator
 
-from ..case import Case, Exchange
+from ..case import Case, PacketPair
 from ..models import primitives
 from ..models.engine import Engine
 from ..packets import Kind, Transfer
@@ -55,5 +55,5 @@ class Requests:
 
     def cases(self, *groups: Named, patience: int = Case.patience) -> Iterator[Case]:
         for name, requests in itertools.chain(*groups):
-            exchanges = [Exchange(each, self.engine.respond(each)) for each in requests]
+            exchanges = [PacketPair(each, self.engine.respond(each)) for each in requests]
             yield Case(name, exchanges, patience)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ..case import Case, Exchange
+from ..case import Case, PacketPair
 from ..models import primitives
 from ..models.frodo_primitives import CDF_TABLES, cdf_sample
 from ..models.primitives import Integers
@@ -32,7 +32,7 @@ class _Sampler:
     def bound(self) -> int:
         return (1 << self.width) // self.q * self.q
 
-    def run(self, groups: int, candidates: Integers, *, overtaken: bool = False) -> Exchange:
+    def run(self, groups: int, candidates: Integers, *, overtaken: bool = False) -> PacketPair:
         """Sends as many chunks as the run needs. Zeros follow the candidates, if they run out."""
         wanted = _LANES * groups
         stream = np.concatenate([candidates, np.zeros(wanted + self.chunk, np.int64)])
@@ -60,10 +60,10 @@ class _Sampler:
         return np.where(keep, good, random.integers(self.bound, 1 << self.width, len(keep)))
 
 
-def _uniform_cases(sampler: _Sampler, random: Generator) -> Iterator[tuple[str, list[Exchange]]]:
+def _uniform_cases(sampler: _Sampler, random: Generator) -> Iterator[tuple[str, list[PacketPair]]]:
     chunk, per_chunk = sampler.chunk, sampler.chunk // _LANES
 
-    def patterned(groups: int, *spans: tuple[int, int], overtaken: bool = False) -> Exchange:
+    def patterned(groups: int, *spans: tuple[int, int], overtaken: bool = False) -> PacketPair:
         """Each span is a flag, and how many candidates in a row are kept or rejected by it."""
         keep = np.concatenate([np.full(count, flag) for flag, count in spans])
         return sampler.run(groups, sampler.draw(random, keep), overtaken=overtaken)

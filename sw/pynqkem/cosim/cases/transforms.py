@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.random import Generator
 
-from ..case import Case, Exchange
+from ..case import Case, PacketPair
 from ..models import primitives
 from ..models.primitives import Integers
 from .units import fields, to_unit
@@ -18,7 +18,7 @@ def _transform(polynomial: Integers, inverse: bool) -> Integers:
     return model(polynomial, inverse=inverse)
 
 
-def transforms(size: int, polynomials: Sequence[Integers], inverse: bool) -> Exchange:
+def transforms(size: int, polynomials: Sequence[Integers], inverse: bool) -> PacketPair:
     """The polynomials back to back, through the top level whose NTT_SIZE is ``size``."""
 
     def pairs(x: Integers) -> list[int]:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..case import Exchange
+from ..case import PacketPair
 from ..models.primitives import Integers
 
 
-def to_unit(unit: int, words: Sequence[int], response: Sequence[int]) -> Exchange:
-    return Exchange([unit | len(response) << 32, *words], list(response))
+def to_unit(unit: int, words: Sequence[int], response: Sequence[int]) -> PacketPair:
+    return PacketPair([unit | len(response) << 32, *words], list(response))
 
 
 def side_by_side(rows: Integers, width: int) -> list[int]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import itemgetter
 
-from ...errors import InvalidInput
+from ..._core.errors import InvalidInput
 from .columns import Choice
 from .headings import Heading
 from .table import Table, is_value

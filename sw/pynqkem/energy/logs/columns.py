@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...errors import InvalidInput
+from ..._core.errors import InvalidInput
 from . import headings
 from .headings import Heading
 from .layout import LogLayout, find_unit, fold

@@ -3,8 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from ... import names
-from ...errors import InvalidInput
+from ..._core import names
+from ..._core.errors import InvalidInput
 
 ROLES = ("time", "power", "voltage", "current")
 DECIMAL_MARKS = {"point": ".", "comma": ","}

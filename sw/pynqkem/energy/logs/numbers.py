@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...errors import InvalidInput
+from ..._core.errors import InvalidInput
 from ..trace import Floats
 from .cells import Column
 from .layout import LogLayout, Unit, examples, find_unit

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...errors import InvalidInput
-from ...formats import disk
+from ..._core import disk
+from ..._core.errors import InvalidInput
 from ..trace import Floats, Trace
 from . import columns, numbers, table, times
 from .cells import Column, extract

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ...errors import InvalidInput
+from ..._core.errors import InvalidInput
 from . import headings
 from .layout import find_unit
 

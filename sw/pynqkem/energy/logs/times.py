@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ...errors import InvalidInput
+from ..._core.errors import InvalidInput
 from ..trace import Floats
 from . import clock_times
 from .cells import Column

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from ... import plots, published
-from ...figures import Figure
+from ..._core.figures import Figure
 from ...results import Row
 from .estimation import Estimate
 from .thesis import OURS, THESIS

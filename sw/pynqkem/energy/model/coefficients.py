@@ -4,9 +4,8 @@ import sys
 from dataclasses import asdict, dataclass, fields
 from numbers import Real
 
-from ... import names
-from ...errors import InvalidInput
-from ...formats import disk
+from ..._core import disk, names
+from ..._core.errors import InvalidInput
 
 if sys.version_info >= (3, 11):
     import tomllib

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ... import inputs as arguments
-from ... import overlays, targets, workload
-from ...benchmark import DEFAULT_CLOCK_MHZ
-from ...catalogue import Scheme, find_scheme
-from ...errors import InvalidInput
-from ...fpga import designs
-from ...overlays import Overlay, OverlayArgument
+from ... import overlays, targets
+from ..._backends import workload
+from ..._core.catalogue import Scheme, find_scheme
+from ..._core.errors import InvalidInput
+from ...bench.benchmark import DEFAULT_CLOCK_MHZ
+from ...overlays import Overlay, OverlayArgument, bitstreams
 from ...results import Label, Row
-from ...vendor import bitstreams
 from .. import bits
 from . import simulation, vivado
 from .coefficients import Coefficients, CoefficientsArgument, resolve
@@ -123,7 +122,7 @@ def _design(
     overlay: OverlayArgument, target: str | None, use_vivado: bool, feed: Inputs
 ) -> tuple[Overlay, vivado.Power | None]:
     build: bitstreams.Bitstream | None
-    if designs.is_bitstream(overlay):
+    if bitstreams.is_bitstream(overlay):
         build = bitstreams.read(overlay)
         if build.overlay not in overlays.built_in():
             raise InvalidInput(

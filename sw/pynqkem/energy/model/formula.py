@@ -10,8 +10,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from numbers import Real
 
-from ...errors import InvalidInput
-from ...figures import Figure
+from ..._core.errors import InvalidInput
+from ..._core.figures import Figure
 from .coefficients import Coefficients
 
 _CLOCKS_MHZ = (1, 1000)

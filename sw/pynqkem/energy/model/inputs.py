@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 
 import hlsflow
 
-from ... import overlays, progress, results, synth, targets
-from ...benchmark import OPERATIONS
-from ...catalogue import Scheme
-from ...errors import BackendUnavailable
-from ...figures import Figure
-from ...overlays import Overlay
+from ... import overlays, results, targets
+from ..._core import progress
+from ..._core.catalogue import Scheme
+from ..._core.errors import BackendUnavailable
+from ..._core.figures import Figure
+from ...bench.benchmark import OPERATIONS
+from ...overlays import Overlay, reports
 from ...results import Label, Row
 from . import simulation
 from .formula import Activity
@@ -42,9 +43,9 @@ class Inputs:
         """Yosys takes minutes, so it runs only for a user's design that has no current report."""
         can_compile = not self.stored and hlsflow.rtl_obstacle() is None
         obstacle = self._obstacle(hlsflow.synth_obstacle())
-        if synth.report_path(overlay).exists():
-            report = synth.load_report(overlay)
-            if not (can_compile and synth.is_stale(overlay, report)):
+        if reports.report_path(overlay).exists():
+            report = reports.load_report(overlay)
+            if not (can_compile and reports.is_stale(overlay, report)):
                 return report.figures()
             if _is_ours(overlay):
                 self._note(
@@ -56,7 +57,7 @@ class Inputs:
             raise BackendUnavailable(
                 f"{overlay.name} has no current report of its area, and none is made: {obstacle}"
             )
-        return synth.synthesise(overlay, progress.report).figures()
+        return reports.synthesise(overlay, progress.report).figures()
 
     def instructions(
         self, scheme: Scheme, target: targets.Target, overlay: Overlay | None, batch: int

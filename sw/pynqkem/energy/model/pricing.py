@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ... import results, targets
-from ...catalogue import Scheme
-from ...figures import Figure
+from ..._core.catalogue import Scheme
+from ..._core.figures import Figure
 from ...overlays import Overlay
 from ...results import Label, Row
 from .. import bits

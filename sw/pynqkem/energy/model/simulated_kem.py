@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...board import SimulatedBoard
-from ...catalogue import Scheme
-from ...handle import KemHandle
+from ..._backends.simulated.board import SimulatedBoard
+from ..._core.catalogue import Scheme
+from ..._core.handle import KemHandle
 from ...inputs import Bytes
 
 

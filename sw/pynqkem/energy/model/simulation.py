@@ -12,16 +12,18 @@ import hlsflow
 from hlsflow import cache
 from hlsflow.toggles import ToggleCounter, Toggles, build_toggle_counter
 
-from ... import backends, benchmark, native, progress
-from ...benchmark import OPERATIONS, Exchange
-from ...catalogue import Scheme
+from ... import _backends
+from ..._core import native, progress
+from ..._core.catalogue import Scheme
+from ..._core.errors import BackendUnavailable, DeviceError, EngineRefusal
+from ...bench import benchmark
+from ...bench.benchmark import OPERATIONS, Exchange
 from ...cosim import case
 from ...cosim.cases.requests import Requests
 from ...cosim.models import primitives
 from ...cosim.models.engine import Engine
 from ...cosim.models.newhope import NewHope
 from ...cosim.packets import Kind, to_beats
-from ...errors import BackendUnavailable, DeviceError, EngineRefusal
 from ...kem import KEM
 from ...overlays import Overlay
 from .formula import Activity
@@ -43,7 +45,7 @@ def only_encrypts(overlay: Overlay) -> bool:
 def check_serves(scheme: Scheme, overlay: Overlay) -> None:
     """Refuses, before any build, what the description alone rules out."""
     reason = None
-    if not backends.serves(overlay.family, scheme):
+    if not _backends.serves(overlay.family, scheme):
         reason = f"it is for the family {overlay.family}"
     elif overlay.family.casefold() == "newhope":
         model = newhope_model(scheme)
@@ -79,13 +81,13 @@ def simulate(
     return _cached(overlay, f"{scheme.name} {batch}", run, report)
 
 
-def generator_exchange(overlay: Overlay, seed: bytes) -> case.Exchange:
+def generator_exchange(overlay: Overlay, seed: bytes) -> case.PacketPair:
     """For a design point of hls/tops/generator.cpp."""
     if overlay.design.defines.get("GENERATOR_TRIVIUM"):
         stream = primitives.trivium_stream(seed, 0, GENERATED_BITS // 8)
     else:
         stream = primitives.digest(0, seed + b"\0", GENERATED_BITS // 8)
-    return case.Exchange(to_beats(seed), to_beats(stream))
+    return case.PacketPair(to_beats(seed), to_beats(stream))
 
 
 def simulate_generator(overlay: Overlay, report: hlsflow.Progress = progress.report) -> Activity:

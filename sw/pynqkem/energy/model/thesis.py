@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ... import overlays, published
-from ...benchmark import DEFAULT_CLOCK_MHZ
-from ...catalogue import find_scheme
-from ...figures import Figure
+from ..._core.catalogue import find_scheme
+from ..._core.figures import Figure
+from ...bench.benchmark import DEFAULT_CLOCK_MHZ
 from ...results import Label, Row
 from . import simulation
 from .coefficients import Coefficients, CoefficientsArgument, resolve

@@ -5,11 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...errors import BackendUnavailable, InvalidInput
-from ...formats import disk
-from ...overlays import Overlay
-from ...vendor import bitstreams, boards
-from ...vendor.bitstreams import Bitstream
+from ..._core import disk
+from ..._core.errors import BackendUnavailable, InvalidInput
+from ...overlays import Overlay, bitstreams, boards
+from ...overlays.bitstreams import Bitstream
 
 TARGETS = {"zynq7000": "cortex-a9", "zynqmp": "cortex-a53"}
 _ROWS = {"dynamic": r"Dynamic \(W\)", "static": r"Device Static \(W\)", "processor": "PS[78]"}

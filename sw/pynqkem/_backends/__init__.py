@@ -1,0 +1,67 @@
+"""Where a KEM can run: the backends by name, and the choice among them."""
+
+from collections.abc import Iterable
+
+from .._core import names
+from .._core.catalogue import Scheme
+from .._core.errors import InvalidInput
+from .._core.handle import Board, Handle
+from ..overlays import bitstreams
+from .backend import CPU, KERNELS, Backend, OverlayChoice, Work
+from .card.backend import CUDA
+from .fabrics import Design, FabricBackend, name_of, serves
+from .pynq import designs, machine
+from .pynq.attached import Attached
+from .pynq.backend import FPGA
+from .simulated.backend import CSIM, RTL
+
+__all__ = ["CSIM", "FPGA", "RTL", "Backend", "Design", "OverlayChoice", "name_of", "serves"]
+
+BACKENDS: dict[str, Backend] = {each.name: each for each in (CPU, CSIM, RTL, FPGA, CUDA)}
+AUTO = "auto"
+
+
+def find(name: object) -> str:
+    """The backend's proper name, which may be "auto"."""
+    return names.match(name, [AUTO, *BACKENDS], "backend")
+
+
+def resolve(name: object, overlay: object = None, needed: Iterable[str] = (KERNELS,)) -> str:
+    """The backend to use. "auto" is fpga on a board that has all the built-in overlays needed.
+
+    An overlay that is named leads there too, since software cannot stand in for it.
+    """
+    found = find(name)
+    if found != AUTO:
+        return found
+    if overlay is None:
+        on_board = all(map(designs.is_built, set(needed)))
+    else:
+        needs_board = isinstance(overlay, Attached) or bitstreams.is_bitstream(overlay)
+        on_board = needs_board or machine.has_fpga() or machine.has_chosen_device()
+    return FPGA.name if on_board else CPU.name
+
+
+def with_fabric(backend: str) -> FabricBackend:
+    found = BACKENDS[backend]
+    if not isinstance(found, FabricBackend):
+        raise InvalidInput(f"the {backend} backend has no overlay; choose fpga, rtl or csim")
+    return found
+
+
+def require(backend: str, overlay: object = None) -> None:
+    BACKENDS[backend].require(overlay)
+
+
+def find_design(backend: str, overlay: OverlayChoice) -> Design:
+    return with_fabric(backend).find_design(overlay)
+
+
+def open_board(backend: str, overlay: Design, transfer_bytes: int = 0) -> Board:
+    return with_fabric(backend).open_board(overlay, transfer_bytes)
+
+
+def open_handle(
+    scheme: Scheme, backend: str, overlay: OverlayChoice | None
+) -> tuple[Handle, str | None]:
+    return BACKENDS[backend].open(Work.of(scheme), overlay)

@@ -1,0 +1,1 @@
+"""An NVIDIA card, through the C library."""

@@ -1,0 +1,1 @@
+"""The simulated board, around C++, Verilog or the circuit of a bitstream."""

@@ -1,0 +1,1 @@
+"""What everything else stands on: errors, the C library, the schemes, files and progress."""

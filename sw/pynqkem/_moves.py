@@ -1,0 +1,91 @@
+"""Keeps every module path and name of an earlier release importable.
+
+moves.json is the table. A key is an old ``module`` or ``module:name`` below ``pynqkem``, and its
+value is the present one. A name with no entry of its own went with its module.
+"""
+
+import importlib
+import json
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+MOVES: dict[str, str] = json.loads(Path(__file__).with_name("moves.json").read_bytes())
+_ROOT = "pynqkem."
+# The modules that lost a name or a submodule.
+_LOSERS = {old.partition(":")[0] if ":" in old else old.rpartition(".")[0] for old in MOVES}
+
+
+def _present(module: str, name: str) -> tuple[ModuleType, str]:
+    """Where an old module's name is now."""
+    old = module.removeprefix(_ROOT)
+    home, _, new = (MOVES.get(f"{old}:{name}") or f"{MOVES.get(old, old)}:{name}").partition(":")
+    return importlib.import_module(_ROOT + home), new
+
+
+def lookup(module: str, name: str) -> Any:
+    """For a name that the module does not have."""
+    if f"{module}.{name}".removeprefix(_ROOT) in MOVES:
+        return importlib.import_module(f"{module}.{name}")
+    old = module.removeprefix(_ROOT)
+    if old in MOVES or f"{old}:{name}" in MOVES:
+        return getattr(*_present(module, name))
+    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+
+
+class _Reduced(ModuleType):
+    def __getattr__(self, name: str) -> Any:
+        return lookup(self.__name__, name)
+
+
+class _StandIn(_Reduced):
+    """For a module that is gone. What is assigned to it reaches the present one."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name.startswith("__") or isinstance(value, _StandIn):
+            super().__setattr__(name, value)
+        else:
+            setattr(*_present(self.__name__, name), value)
+
+    def __dir__(self) -> list[str]:
+        prefix = f"{self.__name__.removeprefix(_ROOT)}:"
+        moved = [old.removeprefix(prefix) for old in MOVES if old.startswith(prefix)]
+        return [*dir(_present(self.__name__, "")[0]), *moved]
+
+    @property
+    def __all__(self) -> list[str]:
+        return [name for name in dir(self) if not name.startswith("_")]
+
+
+class _ReducedLoader(SourceFileLoader):
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return _Reduced(spec.name)
+
+
+class Finder:
+    """It goes first in ``sys.meta_path``, and is also the loader of the stand-ins."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        old = name.removeprefix(_ROOT)
+        if old == name or (old not in MOVES and old not in _LOSERS):
+            return None
+        if old in MOVES:
+            return ModuleSpec(name, self, is_package=True)  # type: ignore[arg-type]
+        others = (finder for finder in sys.meta_path if not isinstance(finder, Finder))
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)))
+        spec.loader = _ReducedLoader(name, str(spec.origin))
+        return spec
+
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        return _StandIn(spec.name)
+
+    def exec_module(self, module: ModuleType) -> None:
+        _present(module.__name__, "")
+
+
+sys.meta_path.insert(0, Finder())

@@ -1,0 +1,1 @@
+"""What operations and single steps cost."""

@@ -1,1 +1,0 @@
-"""The fpga backend: a real board, through PYNQ. Nothing here imports pynq until it is needed."""
