@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +22,8 @@ PATIENCE = 20
 
 _WIRE_LIMIT = 90.0  # See `layout.place`.
 _ROOMIER = 0.8  # The limit shrinks by this after a placement that did not route.
-_HOLD_MARGINS_PS = (20, 80, 200)  # Each is tried if the one before left a hold time violated.
+_HOLD_TRIES = 5
+_HOLD_STEP_PS = 120  # What a cell's hold margin gains, beyond its shortfall, for the next try.
 
 
 @dataclass(frozen=True)
@@ -100,8 +102,11 @@ def _prefixed(say: Progress, prefix: str) -> Progress:
 
 def _route(design: Packed, cells: list[Cell], work: Path, tell: Progress) -> timing.Timing:
     """nextpnr adds the clock's route, checks that all the others are whole, and writes the FASM."""
-    for margin in _HOLD_MARGINS_PS:
-        routed = layout.route(cells, work, patience=PATIENCE, hold_margin_ps=margin, progress=tell)
+    margins: Counter[str] = Counter()
+    for _ in range(_HOLD_TRIES):
+        routed = layout.route(
+            cells, work, patience=PATIENCE, hold_margins_ps=margins, progress=tell
+        )
         design.write(work / "laid-out.json", *routed)
         tell("Routing the clock with nextpnr, and timing")
         _nextpnr(
@@ -112,6 +117,9 @@ def _route(design: Packed, cells: list[Cell], work: Path, tell: Progress) -> tim
         found = timing.analyse(work / "routed.json")
         if not found.hold_violations:
             return found
+        # The worst come first, and so have the last word.
+        late = {each.end: -each.slack_ns for each in reversed(found.hold_violations)}
+        margins.update({cell: round(1000 * ns) + _HOLD_STEP_PS for cell, ns in late.items()})
     worst = found.hold_violations[0]
     raise layout.Stuck(
         f"{len(found.hold_violations)} hold times are not met: the worst by {-worst.slack_ns:.3f} "

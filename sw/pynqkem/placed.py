@@ -47,7 +47,7 @@ def place(
     def build(folder: Path) -> None:
         flow.implement(cells, folder, clock_mhz=clock_mhz, progress=progress)
 
-    key = [cells.read_bytes(), repr(float(clock_mhz)), *_flow_contents()]
+    key = [cells.read_bytes(), repr(float(clock_mhz)).encode(), *_flow_contents()]
     folder = hlsflow.cache.entry("placed", key, build)
     routed_json = folder / "routed.json"
     return Placed(routed_json, folder / "design.fasm", timing.analyse(routed_json))

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from pynqkem import InvalidInput, overlays, report, results
+from pynqkem.cosim.targets import KERNELS
 from pynqkem.report import layout, pictures
 from pynqkem.results import store
-from pynqkem.cosim.targets import KERNELS
 from pynqkem.vendor.bitstreams import source_hash
 
 ROOT = Path(__file__).parents[2]

@@ -182,7 +182,7 @@ def test_a_bitstream_that_never_starts_the_fabric_is_refused(bit):
 
 def test_a_file_of_the_wrong_length_is_refused(bit):
     for contents in (b"", bit[:20], bit[:200], bit[:-4], bit + bytes(4)):
-        with pytest.raises(BitstreamError, match="damaged|not a .bit"):
+        with pytest.raises(BitstreamError, match=r"damaged|not a \.bit"):
             decode.decode(contents)
     with pytest.raises(BitstreamError, match="at most 8,388,608 bytes"):
         decode.decode(bit.ljust(decode.MAX_BYTES + 1))

@@ -217,7 +217,7 @@ def test_a_wire_with_two_drivers_is_refused(configured):
     far_end = decode.chip().tiles["INT_L_X40Y28"]
     one = with_also(configured, tile, "LV_L0.NN6END0")
     decode.circuit(one)
-    with pytest.raises(BitstreamError, match="INT_L_X40Y(10|28).* has two drivers"):
+    with pytest.raises(BitstreamError, match=r"INT_L_X40Y(10|28).* has two drivers"):
         decode.circuit(with_also(one, far_end, "LV_L18.NW6END0"))
 
 

@@ -12,6 +12,7 @@ from pynqkem.cosim.targets import KERNELS
 from pynqkem.vendor import bitstreams
 from xc7 import flow, layout, luts, netlist
 from xc7.errors import DesignError
+from xc7.layout import program
 from xc7.routed import GROUND, POWER
 
 NETS = ("a", "b", "c")
@@ -73,7 +74,16 @@ def implement(rtl, tmp_path):
 def test_a_router_that_stops_gaining_is_ended_and_other_seeds_are_tried(
     implement, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(flow, "PATIENCE", 0)
+    """No placement of so small a design is short of wires, so two nets are given one pin."""
+    run = program.run
+
+    def with_a_contested_pin(task, problem, *others):
+        if task == "route":
+            ends = [at for at, line in enumerate(problem) if str(line).endswith(".AFFMUX_OUT")]
+            problem[ends[0]] = problem[ends[-1]]
+        return run(task, problem, *others)
+
+    monkeypatch.setattr(program, "run", with_a_contested_pin)
     said = []
     where = r"none of 2 placements .* on shared wires, most of all at \w+_X\d+Y\d+, on the nets"
     with pytest.raises(DesignError, match=where):
@@ -84,19 +94,19 @@ def test_a_router_that_stops_gaining_is_ended_and_other_seeds_are_tried(
 
 def test_a_design_that_misses_a_hold_time_gives_no_result(implement, tmp_path, monkeypatch):
     """The router and the analysis are tested apart; here the analysis always finds one."""
-    margins, route = [], layout.route
+    margins = []
     late = SimpleNamespace(slack_ns=-0.05, start="first", end="second", pin="D")
 
-    def noting_route(*arguments, **options):
-        margins.append(options["hold_margin_ps"])
-        return route(*arguments, **options)
+    def noting_route(cells, *arguments, **options):
+        margins.append(options["hold_margins_ps"]["second"])
+        return cells, {}
 
     monkeypatch.setattr(layout, "route", noting_route)
     monkeypatch.setattr(flow, "_nextpnr", _only_packing(flow._nextpnr))
     monkeypatch.setattr(flow.timing, "analyse", lambda _: SimpleNamespace(hold_violations=[late]))
     with pytest.raises(DesignError, match=r"by 0\.050 ns, from first to the pin D of second"):
         implement(clock_mhz=1, seeds=1)
-    assert margins == sorted(set(margins)) != margins[:1]
+    assert margins == [0, 170, 340, 510, 680]
     assert not (tmp_path / "result").exists()
 
 

@@ -125,6 +125,8 @@ def _writes(words: Words) -> Iterator[tuple[int, Words]]:
             raise _damaged("a packet runs past its end")
         if count:
             yield register, words[at : at + count]
+        elif register != _FDRI:  # whose count follows in a packet of type 2
+            raise _damaged("a packet writes nothing")
         at += count
     raise BitstreamError(f"a bitstream may have at most {_MAX_PACKETS} packets: is it compressed?")
 

@@ -21,7 +21,7 @@ def run(
     """The program's verdict, the numbers that go with it, and the lines of its result."""
     described, result = folder / f"{task}.txt", folder / f"{task}-result.txt"
     described.write_text("\n".join(map(str, problem)) + "\n")
-    command = [_executable(), task, tools.chipdb(), described, result]
+    command: list[str | Path] = [_executable(), task, tools.chipdb(), described, result]
     line = ""
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:

@@ -171,8 +171,10 @@ class Router {
       Goal goal{nodes_[sink], criticalities_[sink], circuit_.least_delay(sink),
                 net.source < 0 ? net.constant : -1};
       route.ends[i] = search_.extend(route.tree, goal);
-      if (route.ends[i] < 0) {
-        goal.least_delay = 0;
+      // A detour that is too short is better than none: the margins may cover the rest.
+      constexpr int kConcession = 40;
+      while (route.ends[i] < 0 && goal.least_delay > 0) {
+        goal.least_delay -= kConcession;
         route.ends[i] = search_.extend(route.tree, goal);
       }
       if (route.ends[i] < 0) throw NoWay(sink);

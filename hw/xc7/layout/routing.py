@@ -1,7 +1,7 @@
 """Finds the wires for every net of a placed design but its clock."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from .circuit import Circuit, Net, Pin, wire
 # By how much the clock may come later to a connection's end than to its start, at the fast corner,
 # in ps: within a clock region, and from one to another.
 _SKEW, _SKEW_ACROSS = 60, 380
+_HOLD_MARGIN = 20
 
 
 class Stuck(DesignError):
@@ -25,19 +26,20 @@ def route(
     folder: Path,
     *,
     patience: int,
-    hold_margin_ps: int,
+    hold_margins_ps: Mapping[str, int],
     progress: Callable[[str], None],
 ) -> tuple[list[Cell], dict[str, str]]:
     """The cells, with each LUT's inputs on the pins that they reached, and the nets' routes.
 
     The router is ended after `patience` passes in a row that gain less than a tenth together.
+    `hold_margins_ps` names the cells whose inputs need more time than the router would think.
     """
     circuit = Circuit(cells)
     nets = [
         *circuit.nets,
         *(part for net in circuit.constants for part in _by_column(net, circuit)),
     ]
-    problem = [*circuit.lines(nets), patience, *_lines(circuit, hold_margin_ps)]
+    problem = [*circuit.lines(nets), patience, *_lines(circuit, hold_margins_ps)]
     verdict, pins, lines = program.run(
         "route", problem, folder, lambda shared: progress(f"Routing: {shared:,} wires shared")
     )
@@ -65,7 +67,7 @@ def _by_column(net: Net, circuit: Circuit) -> Iterator[Net]:
     return (net._replace(sinks=sinks) for sinks in columns.values())
 
 
-def _lines(circuit: Circuit, hold_margin_ps: int) -> Iterator[str]:
+def _lines(circuit: Circuit, hold_margins_ps: Mapping[str, int]) -> Iterator[str]:
     sources = {sink: net.source for net in circuit.nets for sink in net.sinks}
     for number, (cell, pin) in enumerate(circuit.pins):
         source, skew = sources.get(number), _SKEW
@@ -76,7 +78,8 @@ def _lines(circuit: Circuit, hold_margin_ps: int) -> Iterator[str]:
             is_paired = cell.bel.endswith("5LUT") or cell.inputs.get("A6") == POWER
             choices = [f"A{k + 1}" for k in range(luts.PAIR_PINS if is_paired else luts.PINS)]
         wires = " ".join(wire(cell, choice) for choice in choices)
-        yield f"{skew - _SKEW} {_SKEW + hold_margin_ps} {len(choices)} {wires}"
+        margin = _HOLD_MARGIN + hold_margins_ps.get(cell.name, 0)
+        yield f"{skew - _SKEW} {_SKEW + margin} {len(choices)} {wires}"
 
 
 def _region(cell: Cell) -> str | None:
