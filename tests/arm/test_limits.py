@@ -3,6 +3,7 @@
 import pytest
 
 from pynqkem import schemes, targets
+from pynqkem.catalogue import find_scheme
 
 
 def _cases(chosen, quick):
@@ -47,3 +48,12 @@ def test_the_arm_keeps_up_with_the_engine(target, chosen, rtl):
     for step, cost in costs.items():
         assert 0 < cost.instructions <= 4 * cost.cycles, step
         assert 0 < cost.instructions_alone <= 4 * cost.cycles_alone, step
+
+
+@pytest.mark.parametrize(("name", "share"), [("NewHope512-CCA", 0.8), ("ML-KEM-768", 1.1)])
+def test_the_arm_s_share_on_single_kernels_beside_software(target, name, share):
+    """Both run the same vector code. ML-KEM's steps cost as much to send as to take."""
+    scheme = find_scheme(name)
+    software = targets.count(scheme, target, batch=1).costs
+    for step, cost in targets.count(scheme, target, "kernels", "csim", batch=1).costs.items():
+        assert 0 < cost.instructions <= share * software[step].instructions, step

@@ -21,6 +21,11 @@ if(NOT PYNQKEM_CUDA)
     CXX_STANDARD 20 CXX_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
   target_compile_definitions(pynqkem_objects PRIVATE PQK_CUDA)
   target_link_libraries(pynqkem PRIVATE emulated)
+
+  # It calls the backend itself, whose symbols the library hides.
+  add_executable(unknown_family unknown_family.c)
+  target_include_directories(unknown_family PRIVATE ../lib)
+  target_link_libraries(unknown_family PRIVATE pynqkem_objects emulated)
 endif()
 
 add_executable(against_cpu against_cpu.c)

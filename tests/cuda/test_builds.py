@@ -55,6 +55,11 @@ def test_a_hidden_card_is_named_as_the_cause(emulator, monkeypatch):
         KEM("ML-KEM-768", "cuda")
 
 
+def test_an_unknown_family_is_refused(emulated_build):
+    done = subprocess.run([emulated_build / "unknown_family"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def test_what_the_backend_lacks_is_refused(gpu):
     with pytest.raises(BackendUnavailable, match="only the standard schemes"):
         KEM("FrodoKEM-640-Trivium", "cuda")

@@ -80,7 +80,9 @@ static struct field_bytes fields_of(const struct pqk_jobs* job, uint64_t shape) 
                                 {(size_t)8 * (uint16_t)(shape >> PQK_SHAPE_DIGEST_BEATS_AT)}};
   }
   if (job->family == PQK_FAMILY_MLKEM) return mlkem_fields(job->kind, job->params);
-  return (job->family == PQK_FAMILY_FRODO ? frodo_fields : newhope_fields)(job->kind, job->params);
+  if (job->family == PQK_FAMILY_FRODO) return frodo_fields(job->kind, job->params);
+  CHECK(job->family == PQK_FAMILY_NEWHOPE);
+  return newhope_fields(job->kind, job->params);
 }
 
 static uint8_t family_asked_for(const struct fake* fake) {

@@ -1,7 +1,7 @@
 #include "kernels_only.h"
 
 #include "cpu/cpu.h"
-#include "kem/kem.h"
+#include "open/open.h"
 
 static struct pqk_backend engine, *cpu;
 

@@ -2,8 +2,8 @@
 #include "cpu/cpu.h"
 #include "exchange.h"
 #include "fake_fabric.h"
-#include "kem/kem.h"
 #include "kernels/kernels.h"
+#include "open/open.h"
 
 /* An engine of single kernels, without a driver: the cpu backend, with these departures. */
 static struct {

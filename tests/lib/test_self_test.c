@@ -1,7 +1,7 @@
 /* The stored digests are those of the cpu backend, and a wrong byte from an engine is caught. */
-#include "board/self_test.h"
 #include "exchange.h"
 #include "fake_fabric.h"
+#include "open/self_test.h"
 #include "pynqkem_board.h"
 
 static void every_scheme_passes_in_software(void) {

@@ -84,8 +84,8 @@ static void compare_and_free(const struct scheme* s, struct pqk_jobs jobs) {
     jobs.out[i].base = odd_block(all[i]);
     expected.out[i].base = odd_block(all[i]);
   }
-  s->portable.pke->run(s->portable.tables, s->portable.work, &expected);
-  s->vector.pke->run(s->vector.tables, s->vector.work, &jobs);
+  s->portable.pke->run(s->portable.tables, s->portable.work, &expected, NULL);
+  s->vector.pke->run(s->vector.tables, s->vector.work, &jobs, NULL);
   CHECK(!all_bytes_are(0xA5, jobs.out[0].base, all[0]));
   for (size_t i = 0; i < OUTPUTS; i++) {
     CHECK(memcmp(jobs.out[i].base, expected.out[i].base, all[i]) == 0);

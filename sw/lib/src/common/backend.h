@@ -75,6 +75,9 @@ static inline uint8_t* pqk_output_at(struct pqk_output field, size_t job) {
   return field.bytes ? field.base + (job * field.stride) : NULL;
 }
 
+/* Copies a field of `count` jobs. Both have the same length, which may be 0. */
+void pqk_copy_field(size_t count, struct pqk_output to, struct pqk_input from);
+
 /* `count` of the jobs, from `first` on. */
 static inline struct pqk_jobs pqk_part_of(const struct pqk_jobs* jobs, size_t first, size_t count) {
   struct pqk_jobs part = *jobs;

@@ -28,6 +28,9 @@ struct pqk_code {
   /* Runs HASH jobs, whose digest may be cut into several fields. */
   void (*hash)(const struct pqk_jobs* jobs);
   const struct pqk_pke *newhope, *mlkem;
+  /* In the shape of a PKE, but its jobs are the TRANSFORM, BINOMIAL and SAMPLE of kernel_jobs.h, in
+   * any number. */
+  const struct pqk_pke* ring_kernels;
   const struct pqk_frodo_code* frodo;
 };
 

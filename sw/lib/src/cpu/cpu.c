@@ -41,21 +41,21 @@ static pqk_status plan_for(struct cpu* cpu, uint8_t family, uint8_t params) {
   if (family == PQK_FAMILY_KERNELS) params = 0;
   if (cpu->work && cpu->plan.family == family && cpu->plan.params == params) return PQK_OK;
   drop_plan(cpu);
-  if (pqk_plan_init(&cpu->plan, cpu->code, family, params)) {
-    cpu->work = aligned_alloc(PQK_WORK_ALIGNMENT, cpu->threads * cpu->plan.work_bytes);
-  }
+  const pqk_status status = pqk_plan_init(&cpu->plan, cpu->code, family, params);
+  if (status != PQK_OK) return status;
+  cpu->work = aligned_alloc(PQK_WORK_ALIGNMENT, cpu->threads * cpu->plan.work_bytes);
   return cpu->work ? PQK_OK : pqk_fail(PQK_ERROR_MEMORY, "out of memory");
 }
 
 static void* run_share(void* argument) {
   const struct share* share = argument;
-  pqk_plan_run(share->plan, share->work, &share->jobs);
+  pqk_plan_run(share->plan, share->work, &share->jobs, NULL);
   return NULL;
 }
 
 /* Whole groups, so that only the last share leaves a vector part empty. */
 static size_t share_size(const struct cpu* cpu, const struct pqk_jobs* jobs) {
-  const bool heavy = jobs->family == PQK_FAMILY_FRODO && jobs->kind != PQK_KIND_HASH;
+  const bool heavy = cpu->plan.is_heavy && jobs->kind != PQK_KIND_HASH;
   const size_t even = (jobs->count + cpu->threads - 1) / cpu->threads;
   if (heavy && even < PQK_PKE_GROUP) return even;
   const size_t size = (even + PQK_PKE_GROUP - 1) & ~(size_t)(PQK_PKE_GROUP - 1);
@@ -91,7 +91,7 @@ static pqk_status cpu_run(struct pqk_backend* backend, const struct pqk_jobs* jo
     if (status != PQK_OK) return status;
   }
   if (cpu->threads == 1) {
-    pqk_plan_run(&cpu->plan, cpu->work, jobs);
+    pqk_plan_run(&cpu->plan, cpu->work, jobs, NULL);
   } else {
     run_shared(cpu, jobs);
   }

@@ -43,7 +43,7 @@ static pqk_status encaps(struct pqk_group* g) {
   hash(g, PQK_FIELDS(.in = {pqk_reading(pk_hash), in[1], salt}, .out = {seed_se, key}));
   const pqk_status status = encrypt(g, pqk_reading(seed_se));
   if (status != PQK_OK) return status;
-  pqk_group_copy(g, out[1], salt);
+  pqk_copy_field(g->jobs.count, out[1], salt);
   hash(g, PQK_FIELDS(.in = {pqk_reading(out[0]), salt, pqk_reading(key)}, .out = {out[2]}));
   return PQK_OK;
 }

@@ -41,30 +41,27 @@ static void draw_noise(const struct pqk_frodo_pke* pke, const struct pqk_jobs* j
 }
 
 /* large += A * S or, on the left, S1 * A. */
-static pqk_status add_product(const struct item* item, unsigned side, const uint8_t* seed) {
-  return item->pke->add_product(item->pke->multiplier, item->generator | side, item->n, item->large,
-                                seed, item->secret);
+static void add_product(const struct item* item, unsigned side, const uint8_t* seed) {
+  item->pke->add_product(item->pke->multiplier, item->generator | side, item->n, item->large, seed,
+                         item->secret);
 }
 
 /* B = A * S + E. */
-static pqk_status make_keys(const struct item* item) {
+static void make_keys(const struct item* item) {
   const uint8_t* seed_a = item->job.in[0];
   uint8_t* pk = item->job.out[1];
-  const pqk_status status = add_product(item, 0, seed_a);
-  if (status != PQK_OK) return status;
+  add_product(item, 0, seed_a);
   memcpy(item->job.out[0], item->secret, PQK_FRODO_ST(item->n));
   memcpy(pk, seed_a, SEED_A);
   pqk_frodo_pack(item->n, pk + SEED_A, item->large, item->n * NBAR);
-  return PQK_OK;
 }
 
 /* B1 = S1 * A + E1, and C = S1 * B + E2 + Encode(mu). */
-static pqk_status encrypt(const struct item* item) {
+static void encrypt(const struct item* item) {
   const size_t n = item->n;
   const uint8_t* pk = item->job.in[2];
   uint8_t* c = item->job.out[0];
-  const pqk_status status = add_product(item, PQK_PRODUCT_LEFT, pk);
-  if (status != PQK_OK) return status;
+  add_product(item, PQK_PRODUCT_LEFT, pk);
   pqk_frodo_pack(n, c, item->large, NBAR * n);
 
   pqk_frodo_unpack(n, item->large, n * NBAR, pk + SEED_A);
@@ -75,11 +72,10 @@ static pqk_status encrypt(const struct item* item) {
   }
   pqk_frodo_add_message(n, item->small, item->job.in[1]);
   pqk_frodo_pack(n, c + PQK_FRODO_PACKED(n), item->small, SMALL);
-  return PQK_OK;
 }
 
 /* mu = Decode(C - B1 * S). All 16 bits of each entry of St count. */
-static pqk_status decrypt(const struct item* item) {
+static void decrypt(const struct item* item) {
   const size_t n = item->n;
   const uint8_t* c = item->job.in[0];
   memcpy(item->secret, item->job.in[1], PQK_FRODO_ST(n));
@@ -92,22 +88,19 @@ static pqk_status decrypt(const struct item* item) {
   }
   for (size_t i = 0; i < SMALL; i++) item->small[i] = (uint16_t)-item->small[i];
   pqk_frodo_decode_message(n, item->job.out[0], item->small);
-  return PQK_OK;
 }
 
-pqk_status pqk_frodo_pke_run(void* pke, const struct pqk_jobs* jobs) {
-  static pqk_status (*const by_kind[])(const struct item*) = {
+void pqk_frodo_pke_run(const struct pqk_frodo_pke* pke, const struct pqk_jobs* jobs) {
+  static void (*const by_kind[])(const struct item*) = {
       [PQK_KIND_KEYGEN] = make_keys, [PQK_KIND_ENCRYPT] = encrypt, [PQK_KIND_DECRYPT] = decrypt};
   const size_t n = pqk_frodo_sizes_of(jobs->params).n;
   struct item item = {.pke = pke, .generator = jobs->params & PQK_FRODO_GENERATOR_MASK, .n = n};
   if (jobs->kind != PQK_KIND_DECRYPT) draw_noise(pke, jobs, n);
-  pqk_status status = PQK_OK;
-  for (size_t i = 0; i < jobs->count && status == PQK_OK; i++) {
+  for (size_t i = 0; i < jobs->count; i++) {
     item.job = pqk_job_at(jobs, i);
     item.secret = item.pke->work + (i * PQK_FRODO_WORK_ENTRIES(n));
     item.large = item.secret + (NBAR * n);
     item.small = item.large + (NBAR * n);
-    status = by_kind[jobs->kind](&item);
+    by_kind[jobs->kind](&item);
   }
-  return status;
 }

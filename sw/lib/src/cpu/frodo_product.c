@@ -4,8 +4,8 @@
 
 #define STRIP PQK_FRODO_STRIP
 
-pqk_status pqk_frodo_add_product(void* multiplier, unsigned params, size_t n, uint16_t* sum,
-                                 const uint8_t* seed, const uint16_t* st) {
+void pqk_frodo_add_product(void* multiplier, unsigned params, size_t n, uint16_t* sum,
+                           const uint8_t* seed, const uint16_t* st) {
   PQK_STEP(MATRIX_A);
   struct pqk_frodo_strip* strip = multiplier;
   pqk_frodo_rows_init(&strip->a, params & PQK_FRODO_GENERATOR_MASK, n, seed);
@@ -18,5 +18,4 @@ pqk_status pqk_frodo_add_product(void* multiplier, unsigned params, size_t n, ui
       strip->code->add_rows_times_s(n, sum + (row * PQK_FRODO_NBAR), strip->entries, STRIP, st);
     }
   }
-  return PQK_OK;
 }

@@ -11,8 +11,8 @@ struct pqk_frodo_strip {
   struct pqk_frodo_rows a;
 };
 
-/* As in pqk_frodo_pke, with a pqk_frodo_strip for its multiplier. It always succeeds. */
-pqk_status pqk_frodo_add_product(void* multiplier, unsigned params, size_t n, uint16_t* sum,
-                                 const uint8_t* seed, const uint16_t* st);
+/* As in pqk_frodo_pke, with a pqk_frodo_strip for its multiplier. */
+void pqk_frodo_add_product(void* multiplier, unsigned params, size_t n, uint16_t* sum,
+                           const uint8_t* seed, const uint16_t* st);
 
 #endif

@@ -27,24 +27,13 @@ pqk_status pqk_group_pke(const struct pqk_group* group, enum pqk_job_kind kind,
   return group->steps->pke(group->steps->context, fields);
 }
 
-void pqk_group_copy(const struct pqk_group* group, struct pqk_output to, struct pqk_input from) {
-  for (size_t i = 0; i < group->jobs.count && to.bytes != 0; i++) {
-    memcpy(pqk_output_at(to, i), pqk_input_at(from, i), to.bytes);
-  }
-}
-
 pqk_status pqk_run_in_groups(const struct pqk_steps* steps, const struct pqk_jobs* jobs) {
-  static pqk_status (*const by_family[])(struct pqk_group*) = {
-      [PQK_FAMILY_NEWHOPE] = pqk_newhope_group,
-      [PQK_FAMILY_FRODO] = pqk_frodo_group,
-      [PQK_FAMILY_MLKEM] = pqk_mlkem_group,
-  };
   struct pqk_group group;
   group.steps = steps;
   pqk_status status = PQK_OK;
   for (size_t first = 0; first < jobs->count && status == PQK_OK; first += PQK_PKE_GROUP) {
     group.jobs = pqk_part_of(jobs, first, pqk_min(jobs->count - first, PQK_PKE_GROUP));
-    status = by_family[jobs->family](&group);
+    status = steps->order(&group);
   }
   pqk_wipe(group.notes, sizeof group.notes);
   return status;

@@ -6,7 +6,10 @@
 
 #include "cpu/pke.h"
 
+struct pqk_group;
+
 struct pqk_steps {
+  pqk_status (*order)(struct pqk_group* group); /* the family's */
   void (*hash)(const struct pqk_jobs* jobs);
   /* Runs the jobs of pke.h. It gets `context` first. */
   pqk_status (*pke)(void* context, const struct pqk_jobs* jobs);
@@ -40,7 +43,6 @@ void pqk_group_hash(const struct pqk_group* group, enum pqk_hash_function functi
                     struct pqk_jobs* fields);
 PQK_CHECKED pqk_status pqk_group_pke(const struct pqk_group* group, enum pqk_job_kind kind,
                                      struct pqk_jobs* fields);
-void pqk_group_copy(const struct pqk_group* group, struct pqk_output to, struct pqk_input from);
 
 #define PQK_FIELDS(...) (&(struct pqk_jobs){__VA_ARGS__})
 

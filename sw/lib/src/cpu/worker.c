@@ -3,11 +3,71 @@
 #include <stdlib.h>
 
 #include "common/bytes.h"
+#include "common/families.h"
 #include "common/secret.h"
 #include "common/step_marks.h"
+#include "cpu/frodo_kernels.h"
 #include "cpu/frodo_pke.h"
 #include "cpu/group.h"
-#include "cpu/single_kernels.h"
+
+struct worker {
+  const struct pqk_plan* plan;
+  void* work;
+  struct pqk_offload* offload;
+};
+
+/* How a family's jobs run on the processor. */
+struct pqk_software {
+  /* Completes a plan that has its code and params. Returns false if memory is short. */
+  bool (*plan)(struct pqk_plan* plan);
+  /* Runs jobs of any kind but HASH, and wipes the secrets in the work. */
+  void (*run)(struct worker* worker, const struct pqk_jobs* jobs);
+  /* Its order of hashes, as in pqk_steps. */
+  pqk_status (*order)(struct pqk_group* group);
+};
+
+static size_t aligned_size(size_t bytes) {
+  return (bytes + PQK_WORK_ALIGNMENT) & ~(size_t)(PQK_WORK_ALIGNMENT - 1);
+}
+
+static pqk_status status_of(const struct worker* worker) {
+  return worker->offload ? worker->offload->status : PQK_OK;
+}
+
+static void run_groups(struct worker* worker, const struct pqk_jobs* jobs,
+                       pqk_status (*pke)(void* worker, const struct pqk_jobs* jobs)) {
+  const struct pqk_plan* plan = worker->plan;
+  const struct pqk_steps steps = {plan->software->order, plan->code->hash, pke, worker};
+  const pqk_status status = pqk_run_in_groups(&steps, jobs);
+  (void)status; /* the offload keeps it */
+}
+
+/* ---- Families that work in a ring ---- */
+
+static bool plan_ring(struct pqk_plan* plan, const struct pqk_pke* pke) {
+  plan->pke = pke;
+  plan->work_bytes = aligned_size(pke->work_bytes(plan->params));
+  plan->tables = aligned_alloc(PQK_WORK_ALIGNMENT, aligned_size(pke->table_bytes));
+  if (plan->tables) pke->prepare(plan->tables, plan->params);
+  return plan->tables != NULL;
+}
+
+static bool plan_newhope(struct pqk_plan* plan) { return plan_ring(plan, plan->code->newhope); }
+
+static bool plan_mlkem(struct pqk_plan* plan) { return plan_ring(plan, plan->code->mlkem); }
+
+static pqk_status ring_pke(void* context, const struct pqk_jobs* jobs) {
+  const struct worker* worker = context;
+  worker->plan->pke->run(worker->plan->tables, worker->work, jobs, worker->offload);
+  return status_of(worker);
+}
+
+static void run_ring(struct worker* worker, const struct pqk_jobs* jobs) {
+  run_groups(worker, jobs, ring_pke);
+  pqk_wipe(worker->work, worker->plan->work_bytes);
+}
+
+/* ---- FrodoKEM ---- */
 
 struct frodo_work {
   struct pqk_frodo_strip strip;
@@ -19,72 +79,84 @@ static size_t frodo_entry_bytes(unsigned params, size_t jobs) {
          sizeof(uint16_t);
 }
 
-static const struct pqk_pke* ring_pke(const struct pqk_plan* plan) {
-  return plan->family == PQK_FAMILY_MLKEM ? plan->code->mlkem : plan->code->newhope;
+static bool plan_frodo(struct pqk_plan* plan) {
+  plan->is_heavy = true;
+  plan->work_bytes =
+      aligned_size(sizeof(struct frodo_work) + frodo_entry_bytes(plan->params, PQK_PKE_GROUP));
+  return true;
 }
 
-bool pqk_plan_init(struct pqk_plan* plan, const struct pqk_code* code, uint8_t family,
-                   uint8_t params) {
-  *plan = (struct pqk_plan){.code = code, .family = family, .params = params};
-  if (family == PQK_FAMILY_FRODO) {
-    plan->work_bytes =
-        pqk_aligned_size(sizeof(struct frodo_work) + frodo_entry_bytes(params, PQK_PKE_GROUP));
-    return true;
+static pqk_status frodo_pke(void* context, const struct pqk_jobs* jobs) {
+  const struct worker* worker = context;
+  struct frodo_work* frodo = worker->work;
+  struct pqk_frodo_pke pke = {worker->plan->code, pqk_frodo_add_product, &frodo->strip,
+                              frodo->entries};
+  frodo->strip.code = pke.code->frodo;
+  if (worker->offload) {
+    pke.add_product = worker->offload->add_product;
+    pke.multiplier = worker->offload;
   }
-  if (family == PQK_FAMILY_KERNELS) {
-    plan->work_bytes = sizeof(struct pqk_frodo_strip);
-    plan->tables = malloc(sizeof(struct pqk_tables));
-    if (plan->tables) pqk_tables_init(plan->tables);
+  pqk_frodo_pke_run(&pke, jobs);
+  return status_of(worker);
+}
+
+static void run_frodo(struct worker* worker, const struct pqk_jobs* jobs) {
+  struct frodo_work* frodo = worker->work;
+  run_groups(worker, jobs, frodo_pke);
+  pqk_wipe(frodo->entries, frodo_entry_bytes(jobs->params, jobs->count));
+}
+
+/* ---- Single kernels. Those of matrices and those of rings take turns in the same work. ---- */
+
+static bool plan_kernels(struct pqk_plan* plan) {
+  if (!plan_ring(plan, plan->code->ring_kernels)) return false;
+  const size_t strip_bytes = sizeof(struct pqk_frodo_strip);
+  if (plan->work_bytes < strip_bytes) plan->work_bytes = strip_bytes;
+  return true;
+}
+
+static void run_kernels(struct worker* worker, const struct pqk_jobs* jobs) {
+  const struct pqk_plan* plan = worker->plan;
+  if (pqk_is_frodo_kernel(jobs->kind)) {
+    struct pqk_frodo_strip* strip = worker->work;
+    strip->code = plan->code->frodo;
+    pqk_frodo_kernels_run(strip, jobs);
   } else {
-    const struct pqk_pke* pke = ring_pke(plan);
-    plan->work_bytes = pqk_aligned_size(pke->work_bytes(params));
-    plan->tables = aligned_alloc(PQK_WORK_ALIGNMENT, pqk_aligned_size(pke->table_bytes));
-    if (plan->tables) pke->prepare(plan->tables, params);
+    plan->pke->run(plan->tables, worker->work, jobs, NULL);
+    pqk_wipe(worker->work, plan->pke->work_bytes(plan->params));
   }
-  return plan->tables != NULL;
 }
 
-struct ring_worker {
-  const struct pqk_plan* plan;
-  void* work;
-};
+/* ---- The families ---- */
 
-static pqk_status run_ring_pke(void* context, const struct pqk_jobs* jobs) {
-  const struct ring_worker* worker = context;
-  ring_pke(worker->plan)->run(worker->plan->tables, worker->work, jobs);
-  return PQK_OK;
+static const struct pqk_software newhope_software = {plan_newhope, run_ring, pqk_newhope_group};
+static const struct pqk_software frodo_software = {plan_frodo, run_frodo, pqk_frodo_group};
+static const struct pqk_software mlkem_software = {plan_mlkem, run_ring, pqk_mlkem_group};
+static const struct pqk_software kernels_software = {plan_kernels, run_kernels, NULL};
+
+#define SOFTWARE(NUMBER, name) [NUMBER] = &name##_software,
+static const struct pqk_software* const by_family[] = {[PQK_FAMILY_KERNELS] = &kernels_software,
+                                                       PQK_FAMILIES(SOFTWARE)};
+
+pqk_status pqk_plan_init(struct pqk_plan* plan, const struct pqk_code* code, uint8_t family,
+                         uint8_t params) {
+  *plan = (struct pqk_plan){.code = code, .family = family, .params = params};
+  if (family < sizeof by_family / sizeof by_family[0]) plan->software = by_family[family];
+  if (!plan->software) return pqk_unknown_family(family);
+  return plan->software->plan(plan) ? PQK_OK : pqk_fail(PQK_ERROR_MEMORY, "out of memory");
 }
 
-/* No step in software can fail. */
-static void run_steps(const struct pqk_steps* steps, const struct pqk_jobs* jobs) {
-  const pqk_status status = pqk_run_in_groups(steps, jobs);
-  (void)status;
-}
-
-__attribute__((noinline)) static void run(const struct pqk_plan* plan, void* work,
-                                          const struct pqk_jobs* jobs) {
-  const struct pqk_code* code = plan->code;
+__attribute__((noinline)) static void run(struct worker* worker, const struct pqk_jobs* jobs) {
   if (jobs->kind == PQK_KIND_HASH) {
     PQK_STEP(HASHING);
-    code->hash(jobs);
-  } else if (jobs->family == PQK_FAMILY_KERNELS) {
-    struct pqk_frodo_strip* strip = work;
-    strip->code = code->frodo;
-    pqk_single_kernels_run(plan->tables, strip, jobs);
-  } else if (jobs->family == PQK_FAMILY_FRODO) {
-    struct frodo_work* frodo = work;
-    frodo->strip.code = code->frodo;
-    struct pqk_frodo_pke pke = {code, pqk_frodo_add_product, &frodo->strip, frodo->entries};
-    run_steps(&(struct pqk_steps){code->hash, pqk_frodo_pke_run, &pke}, jobs);
-    pqk_wipe(frodo->entries, frodo_entry_bytes(jobs->params, jobs->count));
+    worker->plan->code->hash(jobs);
   } else {
-    run_steps(&(struct pqk_steps){code->hash, run_ring_pke, &(struct ring_worker){plan, work}},
-              jobs);
-    pqk_wipe(work, plan->work_bytes);
+    worker->plan->software->run(worker, jobs);
   }
 }
 
-void pqk_plan_run(const struct pqk_plan* plan, void* work, const struct pqk_jobs* jobs) {
-  run(plan, work, jobs);
+void pqk_plan_run(const struct pqk_plan* plan, void* work, const struct pqk_jobs* jobs,
+                  struct pqk_offload* offload) {
+  run(&(struct worker){plan, work, offload}, jobs);
   pqk_wipe_stack();
 }

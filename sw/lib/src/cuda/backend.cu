@@ -5,7 +5,7 @@
 #include "cuda/lane.cuh"
 
 extern "C" {
-#include "kem/kem.h"
+#include "cuda/backend.h"
 }
 
 namespace pqk {
@@ -74,11 +74,19 @@ size_t chunk_items_for(const Backend& backend, const Plan& plan) {
   return even < finest ? finest : smaller(even, full);
 }
 
+pqk_status find_family(Family& family, unsigned number) {
+#define FIND(NUMBER, name)    \
+  if (number == NUMBER) {     \
+    family = name##_family(); \
+    return PQK_OK;            \
+  }
+  PQK_FAMILIES(FIND)
+  return pqk_unknown_family(number);
+}
+
 pqk_status make_plan(Plan& plan, const Backend& backend, const pqk_batch& batch) {
+  if (const pqk_status status = find_family(plan.family, batch.family)) return status;
   plan.batch = &batch;
-  plan.family = batch.family == PQK_FAMILY_MLKEM   ? mlkem_family()
-                : batch.family == PQK_FAMILY_FRODO ? frodo_family()
-                                                   : newhope_family();
   plan.block = unsigned(backend.block);
   for (int i = 0; i < 2; i++) {
     const pqk_input& in = batch.in[i];
@@ -198,7 +206,12 @@ void close_backend(pqk_backend* base) {
   free(backend);
 }
 
-pqk_status open_backend(pqk_backend** result, const void* argument) {
+}  // namespace
+}  // namespace pqk
+
+using namespace pqk;
+
+pqk_status pqk_cuda_backend_open(pqk_backend** result, const void* argument) {
   const pqk_scheme* scheme = static_cast<const pqk_scheme*>(argument);
   int card = 0;
   if (const pqk_status status = find_card(&card)) return status;
@@ -217,17 +230,8 @@ pqk_status open_backend(pqk_backend** result, const void* argument) {
   return PQK_OK;
 }
 
-}  // namespace
-}  // namespace pqk
-
-using namespace pqk;
-
-pqk_status pqk_open_cuda(pqk_kem** kem, const pqk_scheme* scheme) {
-  return pqk_open_with(kem, scheme, open_backend, scheme);
-}
-
-pqk_status pqk_cuda_tune(pqk_kem* kem, size_t block_threads, size_t chunk_items) {
-  if (!kem || pqk_backend_of(kem)->run_batch != run_batch) {
+pqk_status pqk_cuda_backend_tune(pqk_backend* base, size_t block_threads, size_t chunk_items) {
+  if (!base || base->run_batch != run_batch) {
     return pqk_fail(PQK_ERROR_ARGUMENT, "only the cuda backend has blocks and chunks");
   }
   if (block_threads % WARP != 0 || block_threads > PQK_CUDA_MAX_BLOCK) {
@@ -238,7 +242,7 @@ pqk_status pqk_cuda_tune(pqk_kem* kem, size_t block_threads, size_t chunk_items)
     return pqk_fail(PQK_ERROR_ARGUMENT, "a chunk has at most %d items, got %zu", PQK_CUDA_MAX_CHUNK,
                     chunk_items);
   }
-  Backend& backend = *reinterpret_cast<Backend*>(pqk_backend_of(kem));
+  Backend& backend = *reinterpret_cast<Backend*>(base);
   backend.block = block_threads ? block_threads : size_t{PQK_CUDA_DEFAULT_BLOCK};
   backend.tuned_chunk_items = chunk_items;
   return PQK_OK;

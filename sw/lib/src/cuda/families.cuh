@@ -4,6 +4,10 @@
 
 #include "cuda/chunk.cuh"
 
+extern "C" {
+#include "common/families.h"
+}
+
 namespace pqk {
 
 struct Family {
@@ -12,9 +16,8 @@ struct Family {
   void (*decaps)(Chunk& chunk, unsigned params, Field ss, Field sk, Field ct);
 };
 
-Family newhope_family();
-Family frodo_family();
-Family mlkem_family();
+#define PQK_DECLARE_FAMILY(NUMBER, name) Family name##_family();
+PQK_FAMILIES(PQK_DECLARE_FAMILY)
 
 }  // namespace pqk
 

@@ -1,5 +1,4 @@
-#include "kem/frodo_kem.h"
-
+/* FrodoKEM, which is salted, and eFrodoKEM, which is not. */
 #include "common/frodo_sizes.h"
 #include "kem/steps.h"
 
@@ -34,9 +33,9 @@ static pqk_status keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_t* s
   };
   const pqk_status status = pqk_run_jobs(slice, &jobs);
   if (status != PQK_OK) return status;
-  pqk_copy_field(slice, (struct pqk_output){sks, l.sk, s.secret},
+  pqk_copy_field(slice->count, (struct pqk_output){sks, l.sk, s.secret},
                  (struct pqk_input){coins, coin_bytes, s.secret});
-  pqk_copy_field(slice, (struct pqk_output){sks + l.pk_at, l.sk, s.pk},
+  pqk_copy_field(slice->count, (struct pqk_output){sks + l.pk_at, l.sk, s.pk},
                  (struct pqk_input){pks, s.pk, s.pk});
   return PQK_OK;
 }
@@ -104,7 +103,8 @@ static pqk_status decaps(const struct pqk_slice* slice, uint8_t* sss, const uint
 
 /* ---- The schemes ---- */
 
-static const struct pqk_operations operations = {PQK_FAMILY_FRODO, keygen, encaps, decaps};
+static const struct pqk_operations operations = {
+    .family = PQK_FAMILY_FRODO, .keygen = keygen, .encaps = encaps, .decaps = decaps};
 
 /* Some 15 times what a job takes, with hardly a beat moving, on 64 multipliers. That leaves room
  * for design points with fewer Keccak cores. */

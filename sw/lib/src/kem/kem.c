@@ -3,33 +3,13 @@
 #include "kem/kem.h"
 
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "common/bytes.h"
 #include "common/error.h"
 #include "common/secret.h"
-#include "cpu/cpu.h"
-#include "fpga/driver.h"
-#include "kem/mlkem_kem.h"
-#include "kem/scheme.h"
-#include "kernels/requests.h"
-#include "split/split.h"
 
-/* Several transfers' worth, so that the driver has something to overlap. */
-enum { SCRATCH_BYTES = 2 * 1024 * 1024 };
-
-struct pqk_kem {
-  const struct pqk_recipe* recipe;
-  struct pqk_backend* backend;
-  struct pqk_outcome outcome;     /* of the batch in hand */
-  uint8_t scratch[SCRATCH_BYTES]; /* holds a slice's coins, or what its decapsulation needs */
-};
-
-/* ---- Opening and closing ---- */
-
-/* Runs each operation on no items, which makes the backend say whether it has their jobs. */
-static pqk_status probe(pqk_kem* kem) {
+pqk_status pqk_probe(pqk_kem* kem) {
   const struct pqk_operations* operations = kem->recipe->operations;
   const struct pqk_slice empty = {kem->recipe, kem->backend, 0, kem->scratch, 0, &kem->outcome};
   uint8_t* unused = kem->scratch;
@@ -39,78 +19,10 @@ static pqk_status probe(pqk_kem* kem) {
   return status;
 }
 
-/* An engine that has refused the scheme's own jobs may have single kernels. If not, its refusal
- * stands, in its own words. */
-static pqk_status split_instead(pqk_kem* kem) {
-  char refusal[PQK_ERROR_BYTES];
-  (void)snprintf(refusal, sizeof refusal, "%s", pqk_last_error());
-  pqk_status status = pqk_ask_for_kernels(kem->backend);
-  if (status == PQK_ERROR_UNSUPPORTED) return pqk_fail(status, "%s", refusal);
-  if (status == PQK_OK)
-    status = pqk_split_wrap(&kem->backend, kem->recipe->operations->family, kem->recipe->params);
-  return status;
-}
-
-pqk_status pqk_open_with(pqk_kem** result, const pqk_scheme* scheme, pqk_backend_opener open,
-                         const void* argument) {
-  if (!result) return pqk_fail(PQK_ERROR_ARGUMENT, "the place for the pqk_kem is NULL");
-  *result = NULL;
-  const struct pqk_recipe* recipe = pqk_recipe_of(scheme);
-  if (!recipe) {
-    return pqk_fail(PQK_ERROR_ARGUMENT,
-                    "unknown scheme: expected a result of pqk_scheme_at or pqk_scheme_find");
-  }
-  pqk_kem* kem = malloc(sizeof *kem);
-  if (!kem) return pqk_fail(PQK_ERROR_MEMORY, "out of memory");
-  kem->recipe = recipe;
-  kem->backend = NULL;
-
-  pqk_status status = open(&kem->backend, argument);
-  if (status == PQK_OK && !kem->backend->run_batch) {
-    status = probe(kem);
-    if (status == PQK_ERROR_UNSUPPORTED) status = split_instead(kem);
-  }
-  if (status != PQK_OK) {
-    pqk_close(kem);
-    return status;
-  }
-  *result = kem;
-  return PQK_OK;
-}
-
-static pqk_status open_cpu(struct pqk_backend** backend, const void* unused) {
-  (void)unused;
-  return pqk_cpu_open(backend);
-}
-
-static pqk_status open_driver(struct pqk_backend** backend, const void* device) {
-  return pqk_driver_open(backend, device);
-}
-
-pqk_status pqk_open_cpu(pqk_kem** kem, const pqk_scheme* scheme) {
-  return pqk_open_with(kem, scheme, open_cpu, NULL);
-}
-
-pqk_status pqk_open_device(pqk_kem** kem, const pqk_scheme* scheme, const pqk_device* device) {
-  if (device) return pqk_open_with(kem, scheme, open_driver, device);
-  if (kem) *kem = NULL;
-  return pqk_fail(PQK_ERROR_ARGUMENT, "the device is NULL");
-}
-
-pqk_status pqk_set_threads(pqk_kem* kem, size_t threads) {
-  if (!kem) return pqk_fail(PQK_ERROR_ARGUMENT, "the pqk_kem is NULL");
-  const pqk_status status = pqk_cpu_set_threads(kem->backend, threads);
-  return status == PQK_OK ? probe(kem) : status;
-}
-
 void pqk_close(pqk_kem* kem) {
   if (kem && kem->backend) kem->backend->close(kem->backend);
   free(kem);
 }
-
-const pqk_scheme* pqk_scheme_of(const pqk_kem* kem) { return &kem->recipe->scheme; }
-
-struct pqk_backend* pqk_backend_of(pqk_kem* kem) { return kem->backend; }
 
 pqk_traffic pqk_traffic_so_far(const pqk_kem* kem) {
   return kem ? kem->backend->traffic : (pqk_traffic){0};
@@ -140,7 +52,8 @@ static void begin_batch(pqk_kem* kem, size_t count, pqk_status* statuses) {
 /* As many of the items from `first` on as the scratch memory takes, at `item_bytes` each. */
 static struct pqk_slice next_slice(pqk_kem* kem, size_t first, size_t total, size_t item_bytes) {
   const size_t remaining = total - first;
-  const size_t count = item_bytes ? pqk_min(remaining, SCRATCH_BYTES / item_bytes) : remaining;
+  const size_t count =
+      item_bytes ? pqk_min(remaining, sizeof kem->scratch / item_bytes) : remaining;
   return (struct pqk_slice){kem->recipe, kem->backend, count, kem->scratch, first, &kem->outcome};
 }
 
@@ -172,7 +85,8 @@ static struct pqk_output rows_out(uint8_t* base, size_t bytes) {
 }
 
 static pqk_status hand_over(pqk_kem* kem, size_t count, struct pqk_batch* batch) {
-  batch->family = (uint8_t)kem->recipe->operations->family;
+  const struct pqk_operations* operations = kem->recipe->operations;
+  batch->family = (uint8_t)operations->family;
   batch->params = kem->recipe->params;
   batch->count = count;
   batch->statuses = kem->outcome.statuses;
@@ -180,7 +94,7 @@ static pqk_status hand_over(pqk_kem* kem, size_t count, struct pqk_batch* batch)
   const pqk_status status = kem->backend->run_batch(kem->backend, batch, &has_refused);
   if (has_refused) {
     kem->outcome.refusal =
-        batch->kind == PQK_KIND_ENCAPS ? pqk_mlkem_bad_public_key : pqk_mlkem_bad_secret_key;
+        batch->kind == PQK_KIND_ENCAPS ? operations->bad_public_key : operations->bad_secret_key;
   }
   return end_batch(kem, count, status);
 }

@@ -2,14 +2,19 @@
 #ifndef PYNQKEM_KEM_H
 #define PYNQKEM_KEM_H
 
-#include "common/backend.h"
+#include "kem/scheme.h"
 
-/* Checks the arguments, opens a backend and asks it whether it can run the scheme. On an
- * engine of single kernels, the scheme is split between the processor and the fabric. */
-PQK_CHECKED pqk_status pqk_open_with(pqk_kem** result, const pqk_scheme* scheme,
-                                     pqk_backend_opener open, const void* argument);
+/* Several transfers' worth, so that the driver has something to overlap. */
+enum { PQK_SCRATCH_BYTES = 2 * 1024 * 1024 };
 
-const pqk_scheme* pqk_scheme_of(const pqk_kem* kem);
-struct pqk_backend* pqk_backend_of(pqk_kem* kem);
+struct pqk_kem {
+  const struct pqk_recipe* recipe;
+  struct pqk_backend* backend;
+  struct pqk_outcome outcome;         /* of the batch in hand */
+  uint8_t scratch[PQK_SCRATCH_BYTES]; /* holds a slice's coins, or what its decapsulation needs */
+};
+
+/* Runs each operation on no items, which makes the backend say whether it has their jobs. */
+PQK_CHECKED pqk_status pqk_probe(pqk_kem* kem);
 
 #endif

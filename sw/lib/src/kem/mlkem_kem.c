@@ -1,42 +1,26 @@
-#include "kem/mlkem_kem.h"
-
+/* ML-KEM (FIPS 203), and Kyber as in round 3 (version 3.02). */
 #include <string.h>
 
 #include "common/mlkem_sizes.h"
 #include "common/secret.h"
 #include "kem/modulus_check.h"
+#include "kem/ring_keys.h"
 #include "kem/steps.h"
 
 #define SEED PQK_MLKEM_SEED
 
-const char pqk_mlkem_bad_public_key[] =
+static const char bad_public_key[] =
     "public key fails the modulus check of FIPS 203: it has a coefficient of 3329 or more";
-const char pqk_mlkem_bad_secret_key[] =
+static const char bad_secret_key[] =
     "secret key fails the hash check of FIPS 203: the public key in it does not match the hash in"
     " it";
 
 /* Three times what the slowest job takes through an empty mlkem-compact. */
 enum { CYCLE_LIMIT = 30000 };
 
-/* The sizes of the keys and the ciphertext, and where the parts of sk = sk0 || pk || H(pk) || z
- * lie. */
-struct layout {
-  size_t pk, sk, ct, sk0;
-  size_t pk_at, pk_hash_at, z_at;
-};
-
-static struct layout layout_of(const struct pqk_slice* slice) {
-  const pqk_scheme* scheme = &slice->recipe->scheme;
-  const size_t sk0 = PQK_MLKEM_VECTOR(pqk_mlkem_rank(slice->recipe->params));
-  return (struct layout){
-      .pk = scheme->public_key_bytes,
-      .sk = scheme->secret_key_bytes,
-      .ct = scheme->ciphertext_bytes,
-      .sk0 = sk0,
-      .pk_at = sk0,
-      .pk_hash_at = sk0 + scheme->public_key_bytes,
-      .z_at = sk0 + scheme->public_key_bytes + SEED,
-  };
+static struct pqk_ring_layout layout_of(const struct pqk_slice* slice) {
+  const size_t k = pqk_mlkem_rank(slice->recipe->params);
+  return pqk_ring_layout_of(&slice->recipe->scheme, PQK_MLKEM_VECTOR(k));
 }
 
 /* ---- What the two share ---- */
@@ -46,28 +30,16 @@ static size_t unless_kyber(const struct pqk_slice* slice, size_t bytes) {
   return (slice->recipe->params & PQK_MLKEM_KYBER) ? 0 : bytes;
 }
 
-/* An item's coins are d, then the rejection secret z. */
 static pqk_status keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_t* sks,
                          const uint8_t* coins) {
-  const struct layout l = layout_of(slice);
   const uint8_t rank = (uint8_t)pqk_mlkem_rank(slice->recipe->params);
-  struct pqk_jobs jobs = {
-      .kind = PQK_KIND_KEYGEN,
-      .in = {{coins, 2 * SEED, SEED}, {&rank, 0, unless_kyber(slice, 1)}},
-      .out = {{sks, l.sk, l.sk0}, {pks, l.pk, l.pk}, {sks + l.pk_hash_at, l.sk, SEED}},
-  };
-  const pqk_status status = pqk_run_jobs(slice, &jobs);
-  if (status != PQK_OK) return status;
-  pqk_copy_field(slice, (struct pqk_output){sks + l.pk_at, l.sk, l.pk},
-                 (struct pqk_input){pks, l.pk, l.pk});
-  pqk_copy_field(slice, (struct pqk_output){sks + l.z_at, l.sk, SEED},
-                 (struct pqk_input){coins + SEED, 2 * SEED, SEED});
-  return PQK_OK;
+  return pqk_ring_keygen(slice, layout_of(slice), pks, sks, coins,
+                         (struct pqk_input){&rank, 0, unless_kyber(slice, 1)});
 }
 
 static pqk_status unchecked_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
                                    const uint8_t* pks, const uint8_t* coins) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
   struct pqk_jobs jobs = {
       .kind = PQK_KIND_ENCAPS,
       .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
@@ -87,7 +59,7 @@ struct reencryption {
 /* Fills in the scratch memory of every item. */
 static pqk_status reencrypt(const struct pqk_slice* slice, const uint8_t* sks, size_t sk_stride,
                             const uint8_t* cts) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
   const size_t stride = slice->recipe->decaps_scratch_bytes;
   struct reencryption* first = (struct reencryption*)slice->scratch;
 
@@ -120,28 +92,28 @@ static pqk_status reencrypt(const struct pqk_slice* slice, const uint8_t* sks, s
 
 static pqk_status mlkem_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
                                const uint8_t* pks, const uint8_t* coins) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
   const pqk_status status = unchecked_encaps(slice, cts, sss, pks, coins);
   if (status != PQK_OK) return status;
   for (size_t i = 0; i < slice->count; i++) {
     if (pqk_mlkem_is_reduced(pks + (i * l.pk), pqk_mlkem_rank(slice->recipe->params))) continue;
     pqk_wipe(cts + (i * l.ct), l.ct);
     pqk_wipe(sss + (i * SEED), SEED);
-    pqk_refuse_key(slice, i, pqk_mlkem_bad_public_key);
+    pqk_refuse_key(slice, i, bad_public_key);
   }
   return PQK_OK;
 }
 
 static pqk_status mlkem_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                                size_t sk_stride, const uint8_t* cts) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
   const size_t stride = slice->recipe->decaps_scratch_bytes;
   const struct reencryption* first = (const struct reencryption*)slice->scratch;
   const pqk_status status = reencrypt(slice, sks, sk_stride, cts);
   if (status != PQK_OK) return status;
 
   const struct pqk_output secrets = {sss, SEED, SEED};
-  pqk_copy_field(slice, secrets, (struct pqk_input){first->key, stride, SEED});
+  pqk_copy_field(slice->count, secrets, (struct pqk_input){first->key, stride, SEED});
   pqk_reject_forgeries(slice, secrets, (struct pqk_input){first->ct_hash, stride, SEED},
                        (struct pqk_input){cts, l.ct, l.ct},
                        (struct pqk_input){first->ct, stride, l.ct});
@@ -152,7 +124,7 @@ static pqk_status mlkem_decaps(const struct pqk_slice* slice, uint8_t* sss, cons
   for (size_t i = 0; i < slice->count; i++) {
     if (memcmp(pqk_input_at(stored, i), pqk_input_at(computed, i), SEED) == 0) continue;
     pqk_wipe(sss + (i * SEED), SEED);
-    pqk_refuse_key(slice, i, pqk_mlkem_bad_secret_key);
+    pqk_refuse_key(slice, i, bad_secret_key);
   }
   return PQK_OK;
 }
@@ -161,7 +133,7 @@ static pqk_status mlkem_decaps(const struct pqk_slice* slice, uint8_t* sss, cons
 
 static pqk_status kyber_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                                size_t sk_stride, const uint8_t* cts) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
   const size_t stride = slice->recipe->decaps_scratch_bytes;
   struct reencryption* first = (struct reencryption*)slice->scratch;
   const pqk_status status = reencrypt(slice, sks, sk_stride, cts);
@@ -178,9 +150,16 @@ static pqk_status kyber_decaps(const struct pqk_slice* slice, uint8_t* sss, cons
 
 /* ---- The schemes ---- */
 
-static const struct pqk_operations mlkem = {PQK_FAMILY_MLKEM, keygen, mlkem_encaps, mlkem_decaps};
-static const struct pqk_operations kyber = {PQK_FAMILY_MLKEM, keygen, unchecked_encaps,
-                                            kyber_decaps};
+static const struct pqk_operations mlkem = {.family = PQK_FAMILY_MLKEM,
+                                            .keygen = keygen,
+                                            .encaps = mlkem_encaps,
+                                            .decaps = mlkem_decaps,
+                                            .bad_public_key = bad_public_key,
+                                            .bad_secret_key = bad_secret_key};
+static const struct pqk_operations kyber = {.family = PQK_FAMILY_MLKEM,
+                                            .keygen = keygen,
+                                            .encaps = unchecked_encaps,
+                                            .decaps = kyber_decaps};
 
 #define RECIPE(scheme_name, k, variant, flag)                                         \
   {.scheme = {.name = (scheme_name),                                                  \

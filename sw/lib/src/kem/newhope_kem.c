@@ -1,6 +1,6 @@
-#include "kem/newhope_kem.h"
-
+/* The CPA and CCA KEMs of NewHope, version 1.1. */
 #include "common/newhope_sizes.h"
+#include "kem/ring_keys.h"
 #include "kem/steps.h"
 
 #define SEED PQK_NEWHOPE_SEED
@@ -8,34 +8,17 @@
 /* Ten times what the slowest job takes through an empty engine. */
 enum { CYCLE_LIMIT = 50000 };
 
-/* The sizes of the whole keys and ciphertext, and where their parts lie. In the CCA KEM,
- * sk = sk0 || pk || H(pk) || z and ct = c || d. */
-struct layout {
-  size_t pk, sk, ct, sk0, c;
-  size_t pk_at, pk_hash_at, z_at;
-};
-
-static struct layout layout_of(const struct pqk_slice* slice) {
-  const pqk_scheme* scheme = &slice->recipe->scheme;
+/* In the CPA KEM, sk = sk0. */
+static struct pqk_ring_layout layout_of(const struct pqk_slice* slice) {
   const size_t n = pqk_newhope_n(slice->recipe->params);
-  const size_t sk0 = PQK_NEWHOPE_POLY(n);
-  return (struct layout){
-      .pk = scheme->public_key_bytes,
-      .sk = scheme->secret_key_bytes,
-      .ct = scheme->ciphertext_bytes,
-      .sk0 = sk0,
-      .c = PQK_NEWHOPE_C(n),
-      .pk_at = sk0,
-      .pk_hash_at = sk0 + scheme->public_key_bytes,
-      .z_at = sk0 + scheme->public_key_bytes + SEED,
-  };
+  return pqk_ring_layout_of(&slice->recipe->scheme, PQK_NEWHOPE_POLY(n));
 }
 
 /* ---- CPA: each operation is one job ---- */
 
 static pqk_status cpa_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_t* sks,
                              const uint8_t* coins) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
   struct pqk_jobs jobs = {
       .kind = PQK_KIND_KEYGEN,
       .in = {{coins, SEED, SEED}},
@@ -46,53 +29,41 @@ static pqk_status cpa_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_
 
 static pqk_status cpa_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
                              const uint8_t* pks, const uint8_t* coins) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
   struct pqk_jobs jobs = {
       .kind = PQK_KIND_ENCAPS,
       .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
-      .out = {{cts, l.ct, l.c}, {sss, SEED, SEED}},
+      .out = {{cts, l.ct, l.ct}, {sss, SEED, SEED}},
   };
   return pqk_run_jobs(slice, &jobs);
 }
 
 static pqk_status cpa_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                              size_t sk_stride, const uint8_t* cts) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
   struct pqk_jobs jobs = {
       .kind = PQK_KIND_DECAPS,
-      .in = {{cts, l.ct, l.c}, {sks, sk_stride, l.sk0}},
+      .in = {{cts, l.ct, l.ct}, {sks, sk_stride, l.sk0}},
       .out = {{sss, SEED, SEED}},
   };
   return pqk_run_jobs(slice, &jobs);
 }
 
-/* ---- CCA ---- */
+/* ---- CCA, whose ciphertext is c || d ---- */
 
-/* An item's coins are the PKE's, then the rejection secret z. */
 static pqk_status cca_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_t* sks,
                              const uint8_t* coins) {
-  const struct layout l = layout_of(slice);
-  struct pqk_jobs jobs = {
-      .kind = PQK_KIND_KEYGEN,
-      .in = {{coins, 2 * SEED, SEED}},
-      .out = {{sks, l.sk, l.sk0}, {pks, l.pk, l.pk}, {sks + l.pk_hash_at, l.sk, SEED}},
-  };
-  const pqk_status status = pqk_run_jobs(slice, &jobs);
-  if (status != PQK_OK) return status;
-  pqk_copy_field(slice, (struct pqk_output){sks + l.pk_at, l.sk, l.pk},
-                 (struct pqk_input){pks, l.pk, l.pk});
-  pqk_copy_field(slice, (struct pqk_output){sks + l.z_at, l.sk, SEED},
-                 (struct pqk_input){coins + SEED, 2 * SEED, SEED});
-  return PQK_OK;
+  return pqk_ring_keygen(slice, layout_of(slice), pks, sks, coins, (struct pqk_input){0});
 }
 
 static pqk_status cca_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
                              const uint8_t* pks, const uint8_t* coins) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
+  const size_t c_bytes = l.ct - SEED;
   struct pqk_jobs jobs = {
       .kind = PQK_KIND_ENCAPS,
       .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
-      .out = {{cts, l.ct, l.c}, {cts + l.c, l.ct, SEED}, {sss, SEED, SEED}},
+      .out = {{cts, l.ct, c_bytes}, {cts + c_bytes, l.ct, SEED}, {sss, SEED, SEED}},
   };
   return pqk_run_jobs(slice, &jobs);
 }
@@ -105,20 +76,21 @@ struct reencryption {
 
 static pqk_status cca_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                              size_t sk_stride, const uint8_t* cts) {
-  const struct layout l = layout_of(slice);
+  const struct pqk_ring_layout l = layout_of(slice);
+  const size_t c_bytes = l.ct - SEED;
   const size_t stride = slice->recipe->decaps_scratch_bytes;
   struct reencryption* first = (struct reencryption*)slice->scratch;
 
   struct pqk_jobs decrypt = {
       .kind = PQK_KIND_DECAPS,
-      .in = {{cts, l.ct, l.c},
-             {cts + l.c, l.ct, SEED},
+      .in = {{cts, l.ct, c_bytes},
+             {cts + c_bytes, l.ct, SEED},
              {sks, sk_stride, l.sk0},
              {sks + l.pk_hash_at, sk_stride, SEED}},
       .out = {{first->message, stride, SEED},
               {first->key, stride, SEED},
               {first->coins, stride, SEED},
-              {first->ct + l.c, stride, SEED},
+              {first->ct + c_bytes, stride, SEED},
               {first->ct_hash, stride, SEED}},
   };
   pqk_status status = pqk_run_jobs(slice, &decrypt);
@@ -129,7 +101,7 @@ static pqk_status cca_decaps(const struct pqk_slice* slice, uint8_t* sss, const 
       .in = {{first->coins, stride, SEED},
              {first->message, stride, SEED},
              {sks + l.pk_at, sk_stride, l.pk}},
-      .out = {{first->ct, stride, l.c}},
+      .out = {{first->ct, stride, c_bytes}},
   };
   status = pqk_run_jobs(slice, &encrypt);
   if (status != PQK_OK) return status;
@@ -145,8 +117,10 @@ static pqk_status cca_decaps(const struct pqk_slice* slice, uint8_t* sss, const 
 
 /* ---- The schemes ---- */
 
-static const struct pqk_operations cpa = {PQK_FAMILY_NEWHOPE, cpa_keygen, cpa_encaps, cpa_decaps};
-static const struct pqk_operations cca = {PQK_FAMILY_NEWHOPE, cca_keygen, cca_encaps, cca_decaps};
+static const struct pqk_operations cpa = {
+    .family = PQK_FAMILY_NEWHOPE, .keygen = cpa_keygen, .encaps = cpa_encaps, .decaps = cpa_decaps};
+static const struct pqk_operations cca = {
+    .family = PQK_FAMILY_NEWHOPE, .keygen = cca_keygen, .encaps = cca_encaps, .decaps = cca_decaps};
 
 #define SIZE_FLAG(n) ((n) == 1024 ? PQK_NEWHOPE_1024 : 0)
 

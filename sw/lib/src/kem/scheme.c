@@ -3,12 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "kem/frodo_kem.h"
-#include "kem/mlkem_kem.h"
-#include "kem/newhope_kem.h"
-
-static const struct pqk_recipes* const families[] = {&pqk_newhope_recipes, &pqk_frodo_recipes,
-                                                     &pqk_mlkem_recipes};
+#define RECIPES(NUMBER, name) &pqk_##name##_recipes,
+static const struct pqk_recipes* const families[] = {PQK_FAMILIES(RECIPES)};
 
 /* NULL past the last. */
 static const struct pqk_recipe* recipe_at(size_t index) {

@@ -3,6 +3,7 @@
 #define PYNQKEM_SCHEME_H
 
 #include "common/backend.h"
+#include "common/families.h"
 
 struct pqk_recipe;
 
@@ -32,6 +33,7 @@ struct pqk_operations {
                        const uint8_t* pks, const uint8_t* coins);
   pqk_status (*decaps)(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                        size_t sk_stride, const uint8_t* cts);
+  const char *bad_public_key, *bad_secret_key; /* why a key is refused; NULL if none ever is */
 };
 
 struct pqk_recipe {
@@ -48,6 +50,9 @@ struct pqk_recipes {
   const struct pqk_recipe* first;
   size_t count;
 };
+
+#define PQK_DECLARE_RECIPES(NUMBER, name) extern const struct pqk_recipes pqk_##name##_recipes;
+PQK_FAMILIES(PQK_DECLARE_RECIPES)
 
 /* NULL unless `scheme` is one of the library's. */
 const struct pqk_recipe* pqk_recipe_of(const pqk_scheme* scheme);

@@ -1,6 +1,5 @@
 #include "kem/steps.h"
 
-#include "common/bytes.h"
 #include "common/secret.h"
 
 pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
@@ -10,10 +9,6 @@ pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
   jobs->count = slice->count;
   jobs->cycle_limit = recipe->cycle_limit;
   return slice->backend->run(slice->backend, jobs);
-}
-
-void pqk_copy_field(const struct pqk_slice* slice, struct pqk_output to, struct pqk_input from) {
-  pqk_copy_rows(to.base, to.stride, from.base, from.stride, to.bytes, slice->count);
 }
 
 void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,

@@ -7,9 +7,6 @@
 /* Completes `jobs`, of which the caller gives the kind and the fields, and runs one an item. */
 PQK_CHECKED pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs);
 
-/* Copies a field of each item. Both have the same length. */
-void pqk_copy_field(const struct pqk_slice* slice, struct pqk_output to, struct pqk_input from);
-
 /* Implicit rejection, in constant time: an item's rejection secret takes the place of its key
  * unless every byte of the ciphertext that it received came back from the re-encryption. */
 void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,

@@ -19,7 +19,7 @@ static pqk_status last_samples(pqk_kernels* kernels, int16_t* samples, size_t co
   memcpy(kernels->operands, data, count * eta / 4);
   const pqk_status status =
       pqk_request_binomial(kernels->backend, eta, 1, columns, (int16_t*)kernels->results,
-                           (const uint8_t*)kernels->operands);
+                           (const uint8_t*)kernels->operands, 0);
   if (status == PQK_OK) memcpy(samples, kernels->results, count * sizeof *samples);
   pqk_wipe(kernels->operands, pqk_binomial_bytes(columns, eta));
   pqk_wipe(kernels->results, columns * sizeof *samples);
@@ -41,7 +41,8 @@ pqk_status pqk_kernels_cbd(pqk_kernels* kernels, int16_t* samples, const uint8_t
   const size_t count = 4 * data_bytes / eta;
   const size_t whole = count / FULL * FULL;
   if (whole > 0) {
-    status = pqk_request_binomial(kernels->backend, eta, whole / FULL, FULL, samples, data);
+    status = pqk_request_binomial(kernels->backend, eta, whole / FULL, FULL, samples, data,
+                                  pqk_binomial_bytes(FULL, eta));
   }
   if (whole < count && status == PQK_OK) {
     status = last_samples(kernels, samples + whole, count - whole,

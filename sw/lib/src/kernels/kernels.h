@@ -21,11 +21,6 @@ struct pqk_kernels {
   uint16_t results[PQK_STAGING_ENTRIES];
 };
 
-/* Opens a backend that drives an engine, and asks it whether it has single kernels. Its DMA
- * buffers should have PQK_KERNELS_TRANSFER_BYTES. */
-PQK_CHECKED pqk_status pqk_kernels_open_with(pqk_kernels** result, pqk_backend_opener open,
-                                             const void* argument);
-
 /* The checks that every call begins with: `count` items of `item_bytes` must fit in memory, and
  * need their buffers unless that comes to nothing. */
 static inline pqk_status pqk_kernels_check(const pqk_kernels* kernels, size_t count,

@@ -1,7 +1,6 @@
 /* The public calls on polynomials: the transforms, and NewHope's samplers. */
 #include "common/error.h"
 #include "common/kernel_sizes.h"
-#include "cpu/portable/newhope_ring.h"
 #include "kernels/kernels.h"
 #include "kernels/requests.h"
 

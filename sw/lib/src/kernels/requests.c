@@ -91,11 +91,12 @@ pqk_status pqk_request_transform(struct pqk_backend* backend, unsigned params, s
 }
 
 pqk_status pqk_request_binomial(struct pqk_backend* backend, unsigned eta, size_t count,
-                                size_t columns, int16_t* samples, const uint8_t* bytes) {
+                                size_t columns, int16_t* samples, const uint8_t* bytes,
+                                size_t stride) {
   struct pqk_jobs jobs = {
       .kind = PQK_KIND_BINOMIAL,
       .columns = columns,
-      .in = {each_in(bytes, pqk_binomial_bytes(columns, eta))},
+      .in = {{bytes, stride, pqk_binomial_bytes(columns, eta)}},
       .out = {each_out(samples, columns * ENTRY)},
   };
   return run(backend, &jobs, eta, count, columns);

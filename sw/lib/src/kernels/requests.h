@@ -26,11 +26,14 @@ PQK_CHECKED pqk_status pqk_request_product(struct pqk_backend* backend, unsigned
                                            size_t count, size_t n, uint16_t* product,
                                            const uint8_t* seed, const uint16_t* st);
 
+/* `out` may be `in`. */
 PQK_CHECKED pqk_status pqk_request_transform(struct pqk_backend* backend, unsigned params,
                                              size_t count, int16_t* out, const int16_t* in);
 
+/* Its inputs lie `stride` bytes apart. */
 PQK_CHECKED pqk_status pqk_request_binomial(struct pqk_backend* backend, unsigned eta, size_t count,
-                                            size_t columns, int16_t* samples, const uint8_t* bytes);
+                                            size_t columns, int16_t* samples, const uint8_t* bytes,
+                                            size_t stride);
 
 /* All the jobs share the seed. */
 PQK_CHECKED pqk_status pqk_request_sample(struct pqk_backend* backend, unsigned params,

@@ -7,7 +7,6 @@
 
 /* Asks *backend for the kernels that this one scheme needs. On success, puts the split in its
  * place, and closes it with the split. */
-PQK_CHECKED pqk_status pqk_split_wrap(struct pqk_backend** backend, enum pqk_job_family family,
-                                      unsigned params);
+PQK_CHECKED pqk_status pqk_split_wrap(struct pqk_backend** backend, uint8_t family, uint8_t params);
 
 #endif

@@ -6,6 +6,7 @@
 #include "cpu/keccak.h"
 #include "cpu/portable/mlkem_pke.h"
 #include "cpu/portable/newhope_pke.h"
+#include "cpu/portable/ring_kernels.h"
 
 #define NBAR PQK_FRODO_NBAR
 
@@ -67,5 +68,6 @@ static void add_s_times_strip(size_t n, uint16_t* restrict sum, const uint16_t* 
 static const struct pqk_frodo_code frodo = {pqk_frodo_rows_read, sample, add_rows_times_s,
                                             add_s_times_strip};
 
-const struct pqk_code pqk_portable_code = {"portable", hash, &pqk_portable_newhope,
-                                           &pqk_portable_mlkem, &frodo};
+const struct pqk_code pqk_portable_code = {
+    "portable", hash, &pqk_portable_newhope, &pqk_portable_mlkem, &pqk_portable_ring_kernels,
+    &frodo};

@@ -1,7 +1,6 @@
 #include "cpu/portable/mlkem_sample.h"
 
 #include "common/bits.h"
-#include "common/secret.h"
 #include "common/step_marks.h"
 #include "cpu/keccak.h"
 
@@ -63,11 +62,4 @@ void pqk_mlkem_noise_bytes(uint8_t* bytes, unsigned eta, const uint8_t seed[PQK_
   PQK_STEP(NOISE_BYTES);
   const uint8_t nonce_byte = (uint8_t)nonce;
   pqk_shake256(bytes, PQK_MLKEM_POLY(2 * eta), seed, PQK_MLKEM_SEED, &nonce_byte, 1);
-}
-
-void pqk_mlkem_noise(int16_t* p, unsigned eta, const uint8_t seed[PQK_MLKEM_SEED], unsigned nonce) {
-  uint8_t bytes[PQK_MLKEM_POLY(2 * MAX_ETA)];
-  pqk_mlkem_noise_bytes(bytes, eta, seed, nonce);
-  pqk_mlkem_binomial(N, p, bytes, eta);
-  pqk_wipe(bytes, sizeof bytes);
 }

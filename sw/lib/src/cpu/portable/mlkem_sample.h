@@ -16,7 +16,4 @@ void pqk_mlkem_binomial(size_t count, int16_t* p, const uint8_t* bytes, unsigned
 void pqk_mlkem_noise_bytes(uint8_t* bytes, unsigned eta, const uint8_t seed[PQK_MLKEM_SEED],
                            unsigned nonce);
 
-/* Both in one. */
-void pqk_mlkem_noise(int16_t* p, unsigned eta, const uint8_t seed[PQK_MLKEM_SEED], unsigned nonce);
-
 #endif

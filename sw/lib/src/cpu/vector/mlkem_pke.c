@@ -30,13 +30,14 @@ struct slot {
 
 struct work {
   const struct pqk_vector_mlkem_ring* ring;
+  struct pqk_offload* offload;
   size_t k;
   struct slot slots[SLOTS];
   pqk_i16s* key;                            /* t or s, as packed: below 2^12 */
   struct pqk_mlkem_multiplier* multipliers; /* s, y or u */
   struct pqk_streams streams;
-  pqk_i16s sum[VECTORS], term[VECTORS];
-  pqk_i16s sized_by_rank[];
+  /* 2k + 2, so that an offloaded step takes all its own at once. The rest of the work follows. */
+  pqk_i16s polys[];
 };
 
 /* ---- Memory ---- */
@@ -50,16 +51,20 @@ static void prepare(void* memory, unsigned params) {
 
 static size_t slot_vectors(size_t k) { return (k * k * VECTORS) + (((2 * k) + 1) * NOISE_VECTORS); }
 
+static size_t poly_vectors(size_t k) { return ((2 * k) + 2) * VECTORS; }
+
+static pqk_i16s* poly(struct work* w, size_t i) { return w->polys + (i * VECTORS); }
+
 static size_t work_bytes(unsigned params) {
   const size_t k = pqk_mlkem_rank(params);
   return sizeof(struct work) + (k * sizeof(struct pqk_mlkem_multiplier)) +
-         (((k * VECTORS) + (SLOTS * slot_vectors(k))) * PQK_VECTOR_BYTES);
+         ((poly_vectors(k) + (k * VECTORS) + (SLOTS * slot_vectors(k))) * PQK_VECTOR_BYTES);
 }
 
 static void lay_out(struct work* w, const struct tables* tables, size_t k) {
   w->ring = &tables->ring;
   w->k = k;
-  w->key = w->sized_by_rank;
+  w->key = w->polys + poly_vectors(k);
   pqk_i16s* next = w->key + (k * VECTORS);
   for (size_t i = 0; i < SLOTS; i++, next += slot_vectors(k)) {
     w->slots[i] = (struct slot){next, next + (k * k * VECTORS)};
@@ -102,20 +107,65 @@ static void draw_noise(struct work* w, size_t job, const uint8_t* seed, size_t c
   }
 }
 
-/* term = the NTT of noise with eta1. */
-static void transform_noise(struct work* w, const uint8_t* bits) {
-  PQK_STEP(SAMPLING);
-  if (PQK_MLKEM_ETA1(w->k) == 3) {
-    pqk_read_poly(MODULUS, w->term, N, PQK_SET, bits, 6, PQK_BINOMIAL);
-  } else {
-    pqk_read_poly(MODULUS, w->term, N, PQK_SET, bits, 4, PQK_BINOMIAL);
-  }
-  pqk_vector_mlkem_ntt(w->ring, w->term);
+/* ---- The steps that can be offloaded. Each works on the first `count` polynomials. ---- */
+
+static void offload_noise(struct work* w, pqk_i16s* p, size_t count, const uint8_t* bits,
+                          unsigned eta) {
+  const struct pqk_input bytes = {bits, NOISE_VECTORS * PQK_VECTOR_BYTES, PQK_MLKEM_POLY(2 * eta)};
+  w->offload->binomial(w->offload, eta, count, (int16_t*)p, bytes);
 }
 
-static void add_error(struct work* w, const uint8_t* bits) {
+static void offload_transform(struct work* w, size_t count, unsigned direction) {
+  pqk_make_residues(MODULUS, w->polys, count * N);
+  w->offload->transform(w->offload, PQK_TRANSFORM_MLKEM | direction, count, (int16_t*)w->polys);
+}
+
+/* They become the job's first noise, with eta1. */
+static void sample(struct work* w, size_t count, size_t job) {
+  const unsigned eta = PQK_MLKEM_ETA1(w->k);
+  if (w->offload) {
+    offload_noise(w, w->polys, count, noise_bits(w, job, 0), eta);
+    return;
+  }
+  for (size_t i = 0; i < count; i++)
+    pqk_vector_mlkem_binomial(poly(w, i), noise_bits(w, job, i), eta);
+}
+
+/* Adds the noise that follows the job's first k, with eta2. */
+static void add_errors(struct work* w, size_t count, size_t job) {
   PQK_STEP(SAMPLING);
-  pqk_read_poly(MODULUS, w->sum, N, PQK_ADD, bits, 2 * PQK_MLKEM_ETA2, PQK_BINOMIAL);
+  if (w->offload) {
+    pqk_i16s* errors = poly(w, count);
+    offload_noise(w, errors, count, noise_bits(w, job, w->k), PQK_MLKEM_ETA2);
+    PQK_UNROLLED for (size_t i = 0; i < count * VECTORS; i++) w->polys[i] += errors[i];
+    return;
+  }
+  for (size_t i = 0; i < count; i++) {
+    pqk_read_poly(MODULUS, poly(w, i), N, PQK_ADD, noise_bits(w, job, w->k + i), 2 * PQK_MLKEM_ETA2,
+                  PQK_BINOMIAL);
+  }
+}
+
+static void transform(struct work* w, size_t count) {
+  if (w->offload) {
+    offload_transform(w, count, 0);
+    return;
+  }
+  for (size_t i = 0; i < count; i++) pqk_vector_mlkem_ntt(w->ring, poly(w, i));
+}
+
+/* To at most 6000 in size, from products whose multipliers had the scale_before_inverse. */
+static void invert(struct work* w, size_t count) {
+  if (w->offload) {
+    offload_transform(w, count, PQK_TRANSFORM_INVERSE);
+    return;
+  }
+  for (size_t i = 0; i < count; i++) pqk_vector_mlkem_inverse_ntt(w->ring, poly(w, i));
+}
+
+/* The kernel's inverse divides by 128 itself. */
+static const struct pqk_mlkem_scale* scale_before_inverse(const struct work* w) {
+  return w->offload ? &w->ring->plain : &w->ring->before_inverse;
 }
 
 /* ---- Bytes ---- */
@@ -140,57 +190,61 @@ static void write_key_poly(uint8_t* out, const pqk_i16s* p) {
 
 /* ---- The three operations, once their streams are done ---- */
 
-/* sum = INTT(polys . multipliers), at most 6000 in size. */
-static void dot_and_invert(struct work* w, const pqk_i16s* polys) {
-  pqk_vector_mlkem_dot(w->sum, polys, w->multipliers, w->k);
-  pqk_vector_mlkem_inverse_ntt(w->ring, w->sum);
+/* From the first k polynomials, whose places are then free. */
+static void make_multipliers(struct work* w, const struct pqk_mlkem_scale* scale) {
+  for (size_t i = 0; i < w->k; i++)
+    pqk_vector_mlkem_multiplier(&w->multipliers[i], poly(w, i), scale);
 }
 
 static void make_keys(struct work* w, size_t job, const pqk_i16s* matrix, uint8_t* sk0,
                       uint8_t* pk) {
   const size_t k = w->k;
-  for (size_t i = 0; i < k; i++) {
-    transform_noise(w, noise_bits(w, job, i));
-    write_key_poly(sk0 + (i * KEY_POLY), w->term);
-    pqk_vector_mlkem_multiplier(&w->multipliers[i], w->term, &w->ring->plain);
-  }
+  sample(w, 2 * k, job);
+  transform(w, 2 * k);
+  for (size_t i = 0; i < k; i++) write_key_poly(sk0 + (i * KEY_POLY), poly(w, i));
+  make_multipliers(w, &w->ring->plain);
   for (size_t row = 0; row < k; row++) {
-    transform_noise(w, noise_bits(w, job, k + row));
-    pqk_vector_mlkem_dot(w->sum, matrix + (row * k * VECTORS), w->multipliers, k);
-    PQK_UNROLLED for (size_t i = 0; i < VECTORS; i++) w->sum[i] += w->term[i];
-    write_key_poly(pk + (row * KEY_POLY), w->sum);
+    pqk_i16s* sum = poly(w, row);
+    const pqk_i16s* error = poly(w, k + row);
+    pqk_vector_mlkem_dot(sum, matrix + (row * k * VECTORS), w->multipliers, k);
+    PQK_UNROLLED for (size_t i = 0; i < VECTORS; i++) sum[i] += error[i];
+    write_key_poly(pk + (row * KEY_POLY), sum);
   }
 }
 
 static void encrypt(struct work* w, size_t job, const pqk_i16s* matrix, uint8_t* c,
                     const uint8_t* message) {
   const size_t k = w->k;
-  for (size_t i = 0; i < k; i++) {
-    transform_noise(w, noise_bits(w, job, i));
-    pqk_vector_mlkem_multiplier(&w->multipliers[i], w->term, &w->ring->before_inverse);
+  pqk_i16s* v = poly(w, k);
+  sample(w, k, job);
+  transform(w, k);
+  make_multipliers(w, scale_before_inverse(w));
+  for (size_t row = 0; row < k; row++) {
+    pqk_vector_mlkem_dot(poly(w, row), matrix + (row * k * VECTORS), w->multipliers, k);
   }
+  pqk_vector_mlkem_dot(v, w->key, w->multipliers, k);
+  invert(w, k + 1);
+  add_errors(w, k + 1, job);
   for (size_t row = 0; row < k; row++, c += PQK_MLKEM_POLY(PQK_MLKEM_DU(k))) {
-    dot_and_invert(w, matrix + (row * k * VECTORS));
-    add_error(w, noise_bits(w, job, k + row));
-    COMPRESSED(pqk_write_poly, k, PQK_MLKEM_DU, c, w->sum, N);
+    COMPRESSED(pqk_write_poly, k, PQK_MLKEM_DU, c, poly(w, row), N);
   }
-  dot_and_invert(w, w->key);
-  add_error(w, noise_bits(w, job, 2 * k));
-  pqk_read_poly(MODULUS, w->sum, N, PQK_ADD, message, 1, PQK_COMPRESSED);
-  COMPRESSED(pqk_write_poly, k, PQK_MLKEM_DV, c, w->sum, N);
+  pqk_read_poly(MODULUS, v, N, PQK_ADD, message, 1, PQK_COMPRESSED);
+  COMPRESSED(pqk_write_poly, k, PQK_MLKEM_DV, c, v, N);
 }
 
 static void decrypt(struct work* w, uint8_t* message, const uint8_t* c) {
   const size_t k = w->k;
+  pqk_i16s* sum = poly(w, 0);
   for (size_t i = 0; i < k; i++, c += PQK_MLKEM_POLY(PQK_MLKEM_DU(k))) {
-    COMPRESSED(pqk_read_poly, k, PQK_MLKEM_DU, w->term, N, PQK_SET, c);
-    pqk_vector_mlkem_ntt(w->ring, w->term);
-    pqk_vector_mlkem_multiplier(&w->multipliers[i], w->term, &w->ring->before_inverse);
+    COMPRESSED(pqk_read_poly, k, PQK_MLKEM_DU, poly(w, i), N, PQK_SET, c);
   }
-  dot_and_invert(w, w->key);
+  transform(w, k);
+  make_multipliers(w, scale_before_inverse(w));
+  pqk_vector_mlkem_dot(sum, w->key, w->multipliers, k);
+  invert(w, 1);
   /* The standard subtracts the other way, but x and -x compress to the same single bit. */
-  COMPRESSED(pqk_read_poly, k, PQK_MLKEM_DV, w->sum, N, PQK_SUBTRACT, c);
-  pqk_write_poly(MODULUS, message, w->sum, N, 1, PQK_COMPRESSED);
+  COMPRESSED(pqk_read_poly, k, PQK_MLKEM_DV, sum, N, PQK_SUBTRACT, c);
+  pqk_write_poly(MODULUS, message, sum, N, 1, PQK_COMPRESSED);
 }
 
 /* ---- Runs ---- */
@@ -228,8 +282,10 @@ static void finish(struct work* w, const struct pqk_jobs* jobs, size_t job) {
   }
 }
 
-static void run(const void* tables, void* work, const struct pqk_jobs* jobs) {
+static void run(const void* tables, void* work, const struct pqk_jobs* jobs,
+                struct pqk_offload* offload) {
   struct work* w = work;
+  w->offload = offload;
   lay_out(w, tables, pqk_mlkem_rank(jobs->params));
   for (size_t job = 0; job < jobs->count; job++) {
     if (jobs->kind == PQK_KIND_DECRYPT) {

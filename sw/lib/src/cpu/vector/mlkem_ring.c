@@ -1,6 +1,7 @@
 #include "cpu/vector/mlkem_ring.h"
 
 #include "common/step_marks.h"
+#include "cpu/vector/ring_codec.h"
 
 #define MODULUS pqk_mlkem_modulus
 
@@ -56,6 +57,17 @@ void pqk_vector_mlkem_ring_init(struct pqk_vector_mlkem_ring* ring) {
   fill_scale(&ring->before_inverse, zetas, (1 << 16) / 128);
   list_zetas(zetas, pqk_constant_power(MODULUS, ZETA, 255));
   fill_twiddles(&ring->inverse, zetas);
+}
+
+/* ---- Noise ---- */
+
+void pqk_vector_mlkem_binomial(pqk_i16s* p, const uint8_t* bits, unsigned eta) {
+  PQK_STEP(SAMPLING);
+  if (eta == 3) {
+    pqk_read_poly(MODULUS, p, PQK_MLKEM_N, PQK_SET, bits, 6, PQK_BINOMIAL);
+  } else {
+    pqk_read_poly(MODULUS, p, PQK_MLKEM_N, PQK_SET, bits, 4, PQK_BINOMIAL);
+  }
 }
 
 /* ---- Forward. A layer takes sizes from x to 1.051 x + 1665, so none needs a reduction. ---- */

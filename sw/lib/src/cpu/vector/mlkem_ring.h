@@ -1,4 +1,4 @@
-/* ML-KEM's transforms and products (FIPS 203, algorithms 9 to 12). Coefficients are in the
+/* ML-KEM's noise, transforms and products (FIPS 203, algorithms 8 to 12). Coefficients are in the
  * standard's order in both domains. */
 #ifndef PYNQKEM_VECTOR_MLKEM_RING_H
 #define PYNQKEM_VECTOR_MLKEM_RING_H
@@ -33,6 +33,9 @@ struct pqk_mlkem_multiplier {
 };
 
 void pqk_vector_mlkem_ring_init(struct pqk_vector_mlkem_ring* ring);
+
+/* Centred binomial noise within +-eta, for eta = 2 or 3, from 64 eta bytes. */
+void pqk_vector_mlkem_binomial(pqk_i16s* p, const uint8_t* bits, unsigned eta);
 
 /* From at most q in size to at most 18300. */
 void pqk_vector_mlkem_ntt(const struct pqk_vector_mlkem_ring* ring, pqk_i16s* p);

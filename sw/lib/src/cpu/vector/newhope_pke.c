@@ -1,21 +1,16 @@
 #include "cpu/vector/newhope_pke.h"
 
-#include <stdbool.h>
-
-#include "common/step_marks.h"
+#include "common/kernel_sizes.h"
 #include "cpu/vector/newhope_ring.h"
-#include "cpu/vector/ring_streams.h"
-#include "cpu/vector/trivium_pair.h"
+#include "cpu/vector/newhope_sample.h"
 
 #define MODULUS pqk_newhope_modulus
 
 enum {
   KEY_BITS = 14,
   HINT_BITS = 3,
-  NOISE_BITS = 16,
   MESSAGE_BITS = 256,
   MESSAGE_VECTORS = MESSAGE_BITS / PQK_LANES16,
-  RUN_BYTES = 2 * 64, /* with SHAKE, each run of 64 coefficients has a stream of its own */
   POLYS = 5
 };
 
@@ -26,13 +21,13 @@ struct tables {
 
 struct work {
   const struct tables* tables;
+  struct pqk_offload* offload;
+  unsigned params;
   size_t n;
-  bool with_trivium;
-  pqk_i16s* uniform; /* a: unsigned, and below 5q */
-  pqk_i16s* key;     /* b or s, as packed: below 2^14 */
-  pqk_i16s *secret, *error, *sum;
-  struct pqk_trivium_pair trivium;
-  struct pqk_streams streams;
+  pqk_i16s* uniform;              /* a: unsigned, and below 5q */
+  pqk_i16s* key;                  /* b or s, as packed: below 2^14 */
+  pqk_i16s *secret, *sum, *error; /* back to back, in the order of their noise's nonces */
+  struct pqk_newhope_sampler sampler;
   pqk_i16s polys[];
 };
 
@@ -52,68 +47,58 @@ static void lay_out(struct work* w, const struct tables* tables, unsigned params
   const size_t vectors = pqk_newhope_n(params) / PQK_LANES16;
   w->tables = tables;
   w->n = pqk_newhope_n(params);
-  w->with_trivium = (params & PQK_NEWHOPE_TRIVIUM) != 0;
+  w->params = params;
   w->uniform = w->polys;
   w->key = w->uniform + vectors;
   w->secret = w->key + vectors;
-  w->error = w->secret + vectors;
-  w->sum = w->error + vectors;
-  pqk_streams_init(&w->streams, &tables->sieve);
+  w->sum = w->secret + vectors;
+  w->error = w->sum + vectors;
+  pqk_newhope_sampler_init(&w->sampler, &tables->sieve, params);
 }
 
-/* ---- Sampling. A polynomial's streams fill the ways, so jobs need not overlap. ---- */
+/* ---- The steps that can be offloaded ---- */
 
-static uint8_t* sift_words(const struct pqk_sieve* sieve, uint8_t* out, uint8_t* end,
-                           const uint8_t* words, size_t bytes) {
-  return pqk_sift(sieve, out, end, words, bytes, 16, (uint16_t)(5 * MODULUS.q));
-}
-
-static uint8_t* sift_block(const struct pqk_sieve* sieve, uint8_t* out, uint8_t* end,
-                           uint8_t* block) {
-  PQK_STEP(MATRIX_A);
-  /* Words that are rejected fill up the last vector. */
-  memset(block + PQK_UNIFORM_BLOCK, 0xFF, PQK_BLOCK_ROOM - PQK_UNIFORM_BLOCK);
-  return sift_words(sieve, out, end, block, PQK_UNIFORM_BLOCK);
-}
-
+/* In software, it is done once noise has been drawn too. */
 static void draw_uniform(struct work* w, const uint8_t* seed) {
-  PQK_STEP(MATRIX_A);
-  uint8_t* out = (uint8_t*)w->uniform;
-  uint8_t* end = out + (2 * w->n);
-  if (w->with_trivium) {
-    pqk_trivium_pair_init(&w->trivium, seed, 0);
-    while (out < end) {
-      uint8_t words[RUN_BYTES];
-      pqk_trivium_pair_read(&w->trivium, words, sizeof words);
-      out = sift_words(&w->tables->sieve, out, end, words, sizeof words);
-    }
+  if (w->offload) {
+    const unsigned params = pqk_sampler_of(w->params) | PQK_SAMPLE_UNIFORM;
+    w->offload->sample(w->offload, params, 1, (int16_t*)w->uniform, seed);
+  } else {
+    pqk_vector_newhope_begin_uniform(&w->sampler, w->uniform, seed);
+  }
+}
+
+/* Fills the first `count` of secret, sum and error. */
+static void draw_noise(struct work* w, const uint8_t* seed, size_t count) {
+  if (w->offload) {
+    w->offload->sample(w->offload, pqk_sampler_of(w->params), count, (int16_t*)w->secret, seed);
     return;
   }
-  for (size_t run = 0; out < end; run++, out += RUN_BYTES) {
-    const struct pqk_stream stream = {out, out + RUN_BYTES, sift_block, 0};
-    pqk_streams_add(&w->streams, &stream, seed, run, 1);
+  for (size_t nonce = 0; nonce < count; nonce++) {
+    pqk_vector_newhope_noise(&w->sampler, w->secret + (nonce * w->n / PQK_LANES16), seed, nonce);
   }
 }
 
-/* At most 8 in size. It also waits for the streams before its own. */
-static void draw_noise(struct work* w, pqk_i16s* p, const uint8_t* seed, size_t nonce) {
-  PQK_STEP(NOISE_BYTES);
-  uint8_t* bits = (uint8_t*)p;
-  const size_t n = w->n;
-  if (w->with_trivium) {
-    pqk_trivium_pair_init(&w->trivium, seed, (uint8_t)(1 + nonce));
-    pqk_trivium_pair_read(&w->trivium, bits, 2 * n);
+static void transform_secret_and_sum(struct work* w) {
+  if (w->offload) {
+    pqk_make_residues(MODULUS, w->secret, 2 * w->n);
+    w->offload->transform(w->offload, pqk_transform_of(w->params), 2, (int16_t*)w->secret);
   } else {
-    for (size_t run = 0; run < 2 * n / RUN_BYTES; run++, bits += RUN_BYTES) {
-      const struct pqk_stream stream = {bits, bits + RUN_BYTES, NULL, 0};
-      pqk_streams_add(&w->streams, &stream, seed, nonce | (run << 8), 2);
-    }
-    pqk_streams_finish(&w->streams, 0);
+    pqk_vector_newhope_ntt(&w->tables->ring, w->secret);
+    pqk_vector_newhope_ntt(&w->tables->ring, w->sum);
   }
-  {
-    PQK_STEP(SAMPLING);
-#pragma GCC unroll 4
-    for (size_t i = 0; i < n / PQK_LANES16; i++) p[i] = pqk_binomial((pqk_u16s)p[i], NOISE_BITS);
+}
+
+/* sum = INTT(key o factor), on which both sides nearly agree. It is at most q in size. */
+static void agree(struct work* w, const pqk_i16s* factor) {
+  if (w->offload) {
+    memset(w->sum, 0, w->n * sizeof(int16_t));
+    pqk_vector_newhope_add_product(w->n, w->sum, w->key, factor);
+    pqk_make_residues(MODULUS, w->sum, w->n);
+    const unsigned params = pqk_transform_of(w->params) | PQK_TRANSFORM_INVERSE;
+    w->offload->transform(w->offload, params, 1, (int16_t*)w->sum);
+  } else {
+    pqk_vector_newhope_inverse_of_product(&w->tables->ring, w->sum, w->key, factor);
   }
 }
 
@@ -127,12 +112,9 @@ static void write_poly(const struct work* w, uint8_t* out, const pqk_i16s* p) {
   pqk_write_poly(MODULUS, out, p, w->n, KEY_BITS, PQK_RESIDUE);
 }
 
-/* Packs a o secret + error, which begins both a public key and a ciphertext, and keeps `secret`. */
-static void make_share(struct work* w, uint8_t* out, const uint8_t* noise_seed) {
-  draw_noise(w, w->secret, noise_seed, 0);
-  pqk_vector_newhope_ntt(&w->tables->ring, w->secret);
-  draw_noise(w, w->sum, noise_seed, 1);
-  pqk_vector_newhope_ntt(&w->tables->ring, w->sum);
+/* Packs a o secret + sum, which begins both a public key and a ciphertext, and keeps `secret`. */
+static void make_share(struct work* w, uint8_t* out) {
+  transform_secret_and_sum(w);
   pqk_vector_newhope_add_product(w->n, w->sum, w->uniform, w->secret);
   write_poly(w, out, w->sum);
 }
@@ -141,7 +123,8 @@ static void make_keys(struct work* w, const struct pqk_jobs* jobs, size_t job) {
   const uint8_t* public_seed = pqk_input_at(jobs->in[0], job);
   uint8_t* pk = pqk_output_at(jobs->out[1], job);
   if (job == 0 || jobs->in[0].stride != 0) draw_uniform(w, public_seed);
-  make_share(w, pk, pqk_input_at(jobs->in[1], job));
+  draw_noise(w, pqk_input_at(jobs->in[1], job), 2);
+  make_share(w, pk);
   memmove(pk + PQK_NEWHOPE_POLY(w->n), public_seed, PQK_NEWHOPE_SEED);
   write_poly(w, pqk_output_at(jobs->out[0], job), w->secret);
 }
@@ -155,9 +138,9 @@ static void encrypt(struct work* w, const struct pqk_jobs* jobs, size_t job) {
     draw_uniform(w, pk + PQK_NEWHOPE_POLY(n));
     read_poly(w, w->key, pk);
   }
-  make_share(w, c, coins);
-  pqk_vector_newhope_inverse_of_product(&w->tables->ring, w->sum, w->key, w->secret);
-  draw_noise(w, w->error, coins, 2);
+  draw_noise(w, coins, 3);
+  make_share(w, c);
+  agree(w, w->secret);
 
   pqk_i16s* sum = w->sum;
   pqk_i16s* bits = w->secret;
@@ -191,7 +174,7 @@ static void decrypt(struct work* w, const struct pqk_jobs* jobs, size_t job) {
   const uint8_t* c = pqk_input_at(jobs->in[0], job);
   if (job == 0 || jobs->in[1].stride != 0) read_poly(w, w->key, pqk_input_at(jobs->in[1], job));
   read_poly(w, w->error, c);
-  pqk_vector_newhope_inverse_of_product(&w->tables->ring, w->sum, w->key, w->error);
+  agree(w, w->error);
   pqk_read_poly(MODULUS, w->sum, n, PQK_SUBTRACT, c + PQK_NEWHOPE_POLY(n), HINT_BITS,
                 PQK_COMPRESSED);
   if (n == 1024) {
@@ -202,12 +185,15 @@ static void decrypt(struct work* w, const struct pqk_jobs* jobs, size_t job) {
   pqk_write_poly(MODULUS, pqk_output_at(jobs->out[0], job), w->sum, MESSAGE_BITS, 1, PQK_AS_IT_IS);
 }
 
-static void run(const void* tables, void* work, const struct pqk_jobs* jobs) {
-  lay_out(work, tables, jobs->params);
+static void run(const void* tables, void* work, const struct pqk_jobs* jobs,
+                struct pqk_offload* offload) {
+  struct work* w = work;
+  w->offload = offload;
+  lay_out(w, tables, jobs->params);
   for (size_t job = 0; job < jobs->count; job++) {
-    if (jobs->kind == PQK_KIND_KEYGEN) make_keys(work, jobs, job);
-    if (jobs->kind == PQK_KIND_ENCRYPT) encrypt(work, jobs, job);
-    if (jobs->kind == PQK_KIND_DECRYPT) decrypt(work, jobs, job);
+    if (jobs->kind == PQK_KIND_KEYGEN) make_keys(w, jobs, job);
+    if (jobs->kind == PQK_KIND_ENCRYPT) encrypt(w, jobs, job);
+    if (jobs->kind == PQK_KIND_DECRYPT) decrypt(w, jobs, job);
   }
 }
 

@@ -168,12 +168,10 @@ void pqk_vector_newhope_inverse_of_product(const struct pqk_vector_newhope_ring*
 
 void pqk_vector_newhope_add_product(size_t n, pqk_i16s* sum, const pqk_i16s* a, const pqk_i16s* b) {
   PQK_STEP(PRODUCTS);
-  const int16_t wrap = pqk_shift_up_constant(MODULUS);
-  const struct pqk_factor shift_up = pqk_factor_of(MODULUS, wrap);
+  const struct pqk_factor shift_up = pqk_factor_of(MODULUS, pqk_shift_up_constant(MODULUS));
 #pragma GCC unroll 2
   for (size_t i = 0; i < n / PQK_LANES16; i++) {
-    /* Read as signed, the upper values of a have lost 2^16. */
-    const pqk_i16s signed_a = a[i] + ((a[i] >> 15) & wrap);
+    const pqk_i16s signed_a = pqk_as_signed(MODULUS, a[i]);
     sum[i] = pqk_reduce(MODULUS, sum[i]) + product(signed_a, pqk_times(MODULUS, b[i], &shift_up));
   }
 }

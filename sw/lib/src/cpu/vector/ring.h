@@ -81,6 +81,12 @@ PQK_INLINE pqk_i16s pqk_residue(struct pqk_modulus m, pqk_i16s a) {
   return (pqk_i16s)pqk_smaller(near, near + (pqk_u16s)pqk_q_lanes(m));
 }
 
+/* The same for n coefficients, in place. */
+PQK_INLINE void pqk_make_residues(struct pqk_modulus m, pqk_i16s* p, size_t n) {
+#pragma GCC unroll 4
+  for (size_t i = 0; i < n / PQK_LANES16; i++) p[i] = pqk_residue(m, p[i]);
+}
+
 /* x / 2^16 mod q from the two parts of x (Montgomery). At most |x| / 2^16 + q / 2 in size. */
 PQK_INLINE pqk_i16s pqk_shift_down(struct pqk_modulus m, pqk_i16s low, pqk_i16s high) {
   const pqk_i16s multiple = pqk_low_product(low, pqk_opaque_lanes(pqk_in_all_lanes(m.inverse)));
@@ -90,6 +96,11 @@ PQK_INLINE pqk_i16s pqk_shift_down(struct pqk_modulus m, pqk_i16s low, pqk_i16s 
 /* 2^16 mod q, which makes up for pqk_shift_down. */
 PQK_INLINE int16_t pqk_shift_up_constant(struct pqk_modulus m) {
   return pqk_constant_product(m, 256, 256);
+}
+
+/* Unsigned lanes below 5q, mod q = 12289. Read as signed, the upper values have lost 2^16. */
+PQK_INLINE pqk_i16s pqk_as_signed(struct pqk_modulus m, pqk_i16s a) {
+  return a + ((a >> 15) & pqk_shift_up_constant(m));
 }
 
 /* (a, b) = (a + w b, a - w b), of Cooley and Tukey. */

@@ -1,4 +1,4 @@
-#include "board/self_test.h"
+#include "open/self_test.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -42,7 +42,7 @@ static const struct {
 };
 
 pqk_status pqk_exchange_digest(pqk_kem* kem, char digest[PQK_DIGEST_TEXT_BYTES]) {
-  const pqk_scheme* scheme = pqk_scheme_of(kem);
+  const pqk_scheme* scheme = &kem->recipe->scheme;
   const size_t coin_bytes = scheme->keygen_coin_bytes + scheme->encaps_coin_bytes;
   const size_t secret_bytes = scheme->shared_secret_bytes;
   const size_t output_bytes = scheme->public_key_bytes + scheme->secret_key_bytes +
@@ -72,7 +72,7 @@ pqk_status pqk_exchange_digest(pqk_kem* kem, char digest[PQK_DIGEST_TEXT_BYTES])
 
 pqk_status pqk_self_test(pqk_kem* kem) {
   if (!kem) return pqk_fail(PQK_ERROR_ARGUMENT, "the pqk_kem is NULL");
-  const char* name = pqk_scheme_of(kem)->name;
+  const char* name = kem->recipe->scheme.name;
   char digest[PQK_DIGEST_TEXT_BYTES] = "";
   const pqk_status status = pqk_exchange_digest(kem, digest);
   /* A key that the engine made, and that is then refused, is one more wrong answer. */

@@ -1,9 +1,8 @@
 /* The public ways onto a real board. Nothing is handed out before it has passed its self-test. */
 #include "board/board.h"
 #include "common/error.h"
-#include "kem/kem.h"
 #include "kem/scheme.h"
-#include "kernels/kernels.h"
+#include "open/open.h"
 
 /* An attached engine's refusal stands in its own words. */
 static pqk_status advise(pqk_status status, const struct pqk_board_request* request,
