@@ -37,17 +37,6 @@ static pqk_status keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_t* s
                          (struct pqk_input){&rank, 0, unless_kyber(slice, 1)});
 }
 
-static pqk_status unchecked_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
-                                   const uint8_t* pks, const uint8_t* coins) {
-  const struct pqk_ring_layout l = layout_of(slice);
-  struct pqk_jobs jobs = {
-      .kind = PQK_KIND_ENCAPS,
-      .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
-      .out = {{cts, l.ct, l.ct}, {sss, SEED, SEED}},
-  };
-  return pqk_run_jobs(slice, &jobs);
-}
-
 /* The scratch memory of one decapsulation. */
 struct reencryption {
   uint8_t message[SEED], key[SEED], coins[SEED];
@@ -93,7 +82,7 @@ static pqk_status reencrypt(const struct pqk_slice* slice, const uint8_t* sks, s
 static pqk_status mlkem_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
                                const uint8_t* pks, const uint8_t* coins) {
   const struct pqk_ring_layout l = layout_of(slice);
-  const pqk_status status = unchecked_encaps(slice, cts, sss, pks, coins);
+  const pqk_status status = pqk_plain_encaps(slice, cts, sss, pks, coins);
   if (status != PQK_OK) return status;
   for (size_t i = 0; i < slice->count; i++) {
     if (pqk_mlkem_is_reduced(pks + (i * l.pk), pqk_mlkem_rank(slice->recipe->params))) continue;
@@ -158,7 +147,7 @@ static const struct pqk_operations mlkem = {.family = PQK_FAMILY_MLKEM,
                                             .bad_secret_key = bad_secret_key};
 static const struct pqk_operations kyber = {.family = PQK_FAMILY_MLKEM,
                                             .keygen = keygen,
-                                            .encaps = unchecked_encaps,
+                                            .encaps = pqk_plain_encaps,
                                             .decaps = kyber_decaps};
 
 #define RECIPE(scheme_name, k, variant, flag)                                         \

@@ -27,17 +27,6 @@ static pqk_status cpa_keygen(const struct pqk_slice* slice, uint8_t* pks, uint8_
   return pqk_run_jobs(slice, &jobs);
 }
 
-static pqk_status cpa_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
-                             const uint8_t* pks, const uint8_t* coins) {
-  const struct pqk_ring_layout l = layout_of(slice);
-  struct pqk_jobs jobs = {
-      .kind = PQK_KIND_ENCAPS,
-      .in = {{coins, SEED, SEED}, {pks, l.pk, l.pk}},
-      .out = {{cts, l.ct, l.ct}, {sss, SEED, SEED}},
-  };
-  return pqk_run_jobs(slice, &jobs);
-}
-
 static pqk_status cpa_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                              size_t sk_stride, const uint8_t* cts) {
   const struct pqk_ring_layout l = layout_of(slice);
@@ -117,8 +106,10 @@ static pqk_status cca_decaps(const struct pqk_slice* slice, uint8_t* sss, const 
 
 /* ---- The schemes ---- */
 
-static const struct pqk_operations cpa = {
-    .family = PQK_FAMILY_NEWHOPE, .keygen = cpa_keygen, .encaps = cpa_encaps, .decaps = cpa_decaps};
+static const struct pqk_operations cpa = {.family = PQK_FAMILY_NEWHOPE,
+                                          .keygen = cpa_keygen,
+                                          .encaps = pqk_plain_encaps,
+                                          .decaps = cpa_decaps};
 static const struct pqk_operations cca = {
     .family = PQK_FAMILY_NEWHOPE, .keygen = cca_keygen, .encaps = cca_encaps, .decaps = cca_decaps};
 

@@ -11,6 +11,19 @@ pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
   return slice->backend->run(slice->backend, jobs);
 }
 
+pqk_status pqk_plain_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
+                            const uint8_t* pks, const uint8_t* coins) {
+  const pqk_scheme* s = &slice->recipe->scheme;
+  struct pqk_jobs jobs = {
+      .kind = PQK_KIND_ENCAPS,
+      .in = {{coins, s->encaps_coin_bytes, s->encaps_coin_bytes},
+             {pks, s->public_key_bytes, s->public_key_bytes}},
+      .out = {{cts, s->ciphertext_bytes, s->ciphertext_bytes},
+              {sss, s->shared_secret_bytes, s->shared_secret_bytes}},
+  };
+  return pqk_run_jobs(slice, &jobs);
+}
+
 void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,
                           struct pqk_input rejection_secret, struct pqk_input received,
                           struct pqk_input reencrypted) {

@@ -7,6 +7,10 @@
 /* Completes `jobs`, of which the caller gives the kind and the fields, and runs one an item. */
 PQK_CHECKED pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs);
 
+/* An encapsulation that is one job, from the coins and the key to the ciphertext and the secret. */
+PQK_CHECKED pqk_status pqk_plain_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
+                                        const uint8_t* pks, const uint8_t* coins);
+
 /* Implicit rejection, in constant time: an item's rejection secret takes the place of its key
  * unless every byte of the ciphertext that it received came back from the re-encryption. */
 void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,

@@ -25,10 +25,9 @@ static pqk_status split_instead(pqk_kem* kem) {
   (void)snprintf(refusal, sizeof refusal, "%s", pqk_last_error());
   pqk_status status = pqk_ask_for_kernels(kem->backend);
   if (status == PQK_ERROR_UNSUPPORTED) return pqk_fail(status, "%s", refusal);
-  if (status == PQK_OK)
-    status = pqk_split_wrap(&kem->backend, (uint8_t)kem->recipe->operations->family,
-                            kem->recipe->params);
-  return status;
+  if (status != PQK_OK) return status;
+  return pqk_split_wrap(&kem->backend, (uint8_t)kem->recipe->operations->family,
+                        kem->recipe->params);
 }
 
 pqk_status pqk_open_with(pqk_kem** result, const pqk_scheme* scheme, pqk_backend_opener open,
