@@ -3,7 +3,6 @@
 import pytest
 
 from pynqkem import schemes, targets
-from pynqkem.catalogue import find_scheme
 
 
 def _cases(chosen, quick):
@@ -53,7 +52,7 @@ def test_the_arm_keeps_up_with_the_engine(target, chosen, rtl):
 @pytest.mark.parametrize(("name", "share"), [("NewHope512-CCA", 0.8), ("ML-KEM-768", 1.1)])
 def test_the_arm_s_share_on_single_kernels_beside_software(target, name, share):
     """Both run the same vector code. ML-KEM's steps cost as much to send as to take."""
-    scheme = find_scheme(name)
-    software = targets.count(scheme, target, batch=1).costs
-    for step, cost in targets.count(scheme, target, "kernels", "csim", batch=1).costs.items():
+    software = targets.count(name, target, batch=1).costs
+    split = targets.count(name, target, "kernels", batch=1, backend="csim").costs
+    for step, cost in split.items():
         assert 0 < cost.instructions <= share * software[step].instructions, step
