@@ -2,12 +2,11 @@
 
 import importlib.metadata
 import re
-import shutil
 from pathlib import Path
 
 from . import cache, tools
-from .design import HARNESS, PACKAGE, Design, Progress
-from .simulators import _LIBRARY, _compile, _join_sources, _link, _shared_objects, _toolchain
+from .design import PACKAGE, Design, Progress
+from .simulators import LIBRARY, link_model, toolchain_key
 from .verilog import WRAPPER, build_verilog
 from .yosys import write_netlist
 
@@ -49,21 +48,13 @@ def build_netlist(design: Design, *, progress: Progress | None = None) -> Path:
             (folder / name).write_text(text)
         sources = [name for name in texts if name.endswith(".v")]
         tools.run(["verilator", *_VERILATOR_FLAGS.split(), *sources], cwd=folder)
-        model = folder / "model"
-        include = Path(tools.run(["verilator", "--getenv", "VERILATOR_ROOT"]).strip()) / "include"
         # Optimising tens of thousands of cells takes far longer than it saves.
-        flags = ["-std=c++17", "-O0", "-w", f"-I{include}", f"-I{include / 'vltstd'}"]
-        flags += ["-DVL_USER_FINISH", "-DVM_TRACE=0"]
-        own = [*_join_sources(model), HARNESS / "rtl_fabric.cpp"]
-        _compile(own, [*flags, f"-I{model}"], folder)
-        runtime = [include / "verilated.cpp", include / "verilated_threads.cpp"]
-        _link(folder, _shared_objects(runtime, flags, version, "netlist"))
-        shutil.rmtree(model)
+        link_model(folder / "model", optimise="-O0")
         for name in texts:
             (folder / name).unlink()
 
-    key = [*texts.values(), *cache.contents(Path(__file__)), version, *_toolchain()]
-    return cache.entry("gates", key, build) / _LIBRARY
+    key = [*texts.values(), *cache.contents(Path(__file__)), version, *toolchain_key()]
+    return cache.entry("gates", key, build) / LIBRARY
 
 
 def _as_statements(cell: re.Match[str]) -> str:

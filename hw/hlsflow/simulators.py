@@ -11,12 +11,12 @@ from .design import HARNESS, INCLUDE, Design, Progress
 from .errors import CompileError, FlowError
 from .verilog import WRAPPER, build_verilog
 
-_LIBRARY = "fabric.so"
+LIBRARY = "fabric.so"
 # Hidden symbols keep two simulators in one process apart.
 _SHARED = ["-fPIC", "-pthread", "-fvisibility=hidden"]
 # Elsewhere an undefined function is already an error when linking, rather than when loading.
 _NO_UNDEFINED = ["-Wl,--no-undefined"] if sys.platform == "linux" else []
-_VERILATOR_FLAGS = """
+VERILATOR_FLAGS = """
     --cc --top-module fabric --prefix Vfabric -O3 --x-assign fast --x-initial unique
     --timescale 1ns/1ns -Wno-fatal -Wno-lint -Wno-style --output-split 0
 """
@@ -39,20 +39,21 @@ def _compile(sources: list[Path], flags: list[str], folder: Path) -> None:
 
 def _shared_objects(sources: list[Path], flags: list[str], *key: bytes | str) -> list[Path]:
     """Objects that do not depend on the design."""
-    parts = [*cache.contents(*sources), *key, *_toolchain()]
+    parts = [*cache.contents(*sources), *key, *toolchain_key()]
     folder = cache.entry("objects", parts, lambda folder: _compile(sources, flags, folder))
     return sorted(folder.glob("*.o"))
 
 
 def _link(folder: Path, shared: list[Path]) -> None:
     own = sorted(folder.glob("*.o"))
-    command = [*tools.compiler(), *_SHARED, *_NO_UNDEFINED, "-shared", "-o", _LIBRARY]
+    command = [*tools.compiler(), *_SHARED, *_NO_UNDEFINED, "-shared", "-o", LIBRARY]
     tools.run([*command, *own, *shared], cwd=folder, error=CompileError)
     for file in own:
         file.unlink()
 
 
-def _toolchain() -> list[bytes | str]:
+def toolchain_key() -> list[bytes | str]:
+    """What every simulator depends on beside its design, for its key in the cache."""
     compiler = tools.compiler()
     harness = cache.contents(Path(__file__), *HARNESS.glob("*.*"), *INCLUDE.rglob("*.h"))
     return [*compiler, tools.program_version(*compiler), os.uname().machine, *harness]
@@ -83,7 +84,7 @@ def build_csim(
         fabric = _shared_objects([HARNESS / "csim_fabric.cpp"], [*flags, top], top, *headers)
         _link(folder, [*fabric, *_shared_objects([HARNESS / "scheduler.cpp"], plain)])
 
-    return cache.entry("csim", [*contents, *headers, *_toolchain()], build) / _LIBRARY
+    return cache.entry("csim", [*contents, *headers, *toolchain_key()], build) / LIBRARY
 
 
 def _ap_types_contents(folder: Path | None) -> list[bytes]:
@@ -109,20 +110,27 @@ def build_rtl(design: Design, *, waveform: bool = False, progress: Progress | No
         # Relative names, since Verilator does not pass on a path with a space in it intact.
         names = [os.path.relpath(file, folder) for file in files]
         tools.run(
-            ["verilator", *_VERILATOR_FLAGS.split(), *trace, "--Mdir", model.name, *names],
+            ["verilator", *VERILATOR_FLAGS.split(), *trace, "--Mdir", model.name, *names],
             cwd=folder,
         )
-        include = Path(tools.run(["verilator", "--getenv", "VERILATOR_ROOT"]).strip()) / "include"
-        flags = ["-std=c++17", "-O1", "-w", f"-I{include}", f"-I{include / 'vltstd'}"]
-        flags += ["-DVL_USER_FINISH", f"-DVM_TRACE={int(waveform)}"]
-        _compile(
-            [*_join_sources(model), HARNESS / "rtl_fabric.cpp"], [*flags, f"-I{model}"], folder
-        )
-        runtime = ["verilated.cpp", "verilated_threads.cpp", *["verilated_vcd_c.cpp"] * waveform]
-        _link(folder, _shared_objects([include / name for name in runtime], flags, *variant))
-        shutil.rmtree(model)
+        link_model(model, waveform=waveform)
 
-    return cache.entry("rtl", [*cache.contents(*files), *variant, *_toolchain()], build) / _LIBRARY
+    return (
+        cache.entry("rtl", [*cache.contents(*files), *variant, *toolchain_key()], build) / LIBRARY
+    )
+
+
+def link_model(model: Path, *sources: Path, optimise: str = "-O1", waveform: bool = False) -> None:
+    """Turn Verilator's folder ``model``, and ``sources``, into a ``LIBRARY`` in its place."""
+    include = Path(tools.run(["verilator", "--getenv", "VERILATOR_ROOT"]).strip()) / "include"
+    flags = ["-std=c++17", optimise, "-w", f"-I{include}", f"-I{include / 'vltstd'}"]
+    flags += ["-DVL_USER_FINISH", f"-DVM_TRACE={int(waveform)}"]
+    own = [*_join_sources(model), HARNESS / "rtl_fabric.cpp", *sources]
+    _compile(own, [*flags, f"-I{model}"], model.parent)
+    runtime = ["verilated.cpp", "verilated_threads.cpp", *["verilated_vcd_c.cpp"] * waveform]
+    variant = [tools.program_version("verilator"), optimise, str(waveform)]
+    _link(model.parent, _shared_objects([include / name for name in runtime], flags, *variant))
+    shutil.rmtree(model)
 
 
 def _join_sources(model: Path) -> list[Path]:
