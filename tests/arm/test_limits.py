@@ -47,3 +47,12 @@ def test_the_arm_keeps_up_with_the_engine(target, chosen, rtl):
     for step, cost in costs.items():
         assert 0 < cost.instructions <= 4 * cost.cycles, step
         assert 0 < cost.instructions_alone <= 4 * cost.cycles_alone, step
+
+
+@pytest.mark.parametrize(("name", "share"), [("NewHope512-CCA", 0.8), ("ML-KEM-768", 1.1)])
+def test_the_arm_s_share_on_single_kernels_beside_software(target, name, share):
+    """Both run the same vector code. ML-KEM's steps cost as much to send as to take."""
+    software = targets.count(name, target, batch=1).costs
+    split = targets.count(name, target, "kernels", batch=1, backend="csim").costs
+    for step, cost in split.items():
+        assert 0 < cost.instructions <= share * software[step].instructions, step
