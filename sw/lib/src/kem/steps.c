@@ -1,6 +1,5 @@
 #include "kem/steps.h"
 
-#include "common/bytes.h"
 #include "common/secret.h"
 
 pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
@@ -12,8 +11,17 @@ pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
   return slice->backend->run(slice->backend, jobs);
 }
 
-void pqk_copy_field(const struct pqk_slice* slice, struct pqk_output to, struct pqk_input from) {
-  pqk_copy_rows(to.base, to.stride, from.base, from.stride, to.bytes, slice->count);
+pqk_status pqk_plain_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
+                            const uint8_t* pks, const uint8_t* coins) {
+  const pqk_scheme* s = &slice->recipe->scheme;
+  struct pqk_jobs jobs = {
+      .kind = PQK_KIND_ENCAPS,
+      .in = {{coins, s->encaps_coin_bytes, s->encaps_coin_bytes},
+             {pks, s->public_key_bytes, s->public_key_bytes}},
+      .out = {{cts, s->ciphertext_bytes, s->ciphertext_bytes},
+              {sss, s->shared_secret_bytes, s->shared_secret_bytes}},
+  };
+  return pqk_run_jobs(slice, &jobs);
 }
 
 void pqk_reject_forgeries(const struct pqk_slice* slice, struct pqk_output key,
