@@ -5,8 +5,8 @@ import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import hlsflow
 
@@ -21,27 +21,19 @@ _IP_DESCRIPTION = "component.xml"
 _REPORTS = ("timing", "utilisation", "engine_utilisation", "power")
 
 
-@dataclass
 class TimingFailed(Exception):
-    """The routed design is too slow for its clock."""
+    """The routed design is too slow for its clock. `suggested_clock_mhz` may be None."""
 
-    message: str
-    setup_slack_ns: float
-    hold_slack_ns: float
-    suggested_clock_mhz: float | None
-
-    def __str__(self) -> str:
-        return self.message
-
-
-def _timing_failure(file: Path) -> TimingFailed:
-    failure = json.loads(file.read_bytes())
-    return TimingFailed(
-        f"{failure['message']} (the paths are in {file.parent / 'reports' / 'timing.rpt'})",
-        failure["setup_slack_ns"],
-        failure["hold_slack_ns"],
-        failure["suggested_clock_mhz"],
-    )
+    def __init__(self, failure_file: Path | None = None, **failure: Any) -> None:
+        """From the file that Vivado's script leaves, or from its four keys."""
+        where = ""
+        if failure_file:
+            failure = json.loads(failure_file.read_bytes())
+            where = f" (the paths are in {failure_file.parent / 'reports' / 'timing.rpt'})"
+        super().__init__(failure["message"] + where)
+        self.setup_slack_ns: float = failure["setup_slack_ns"]
+        self.hold_slack_ns: float = failure["hold_slack_ns"]
+        self.suggested_clock_mhz: float | None = failure["suggested_clock_mhz"]
 
 
 def find_tools(recipe: emit.Recipe) -> dict[str, tools.Tool]:
@@ -129,7 +121,7 @@ def _built(
             log = programs[script].run(script, work, progress=progress)
         except tools.ToolFailed:
             if (failure := work / "timing_failure.json").exists():
-                raise _timing_failure(failure) from None
+                raise TimingFailed(failure) from None
             raise
         if not (work / IP_FOLDER / _IP_DESCRIPTION).is_file():
             raise tools.ToolFailed(programs[script].name, ["it made no IP"], log)

@@ -62,12 +62,12 @@ def build_bitstream(
     if divisor < needed:
         suggested = round(board.pll_mhz / needed, 3) if needed <= boards.MAX_DIVISOR else None
         raise amd_build.TimingFailed(
-            f"timing fails at {clock_mhz:g} MHz, by {-slack_ns:.3f} ns"
+            message=f"timing fails at {clock_mhz:g} MHz, by {-slack_ns:.3f} ns"
             + (f"; try --clock {suggested:g}, or leave out --clock" if suggested else "")
             + " (`pynqkem synth --placed` shows the paths)",
-            slack_ns,
-            report.hold_slack_ns,
-            suggested,
+            setup_slack_ns=slack_ns,
+            hold_slack_ns=report.hold_slack_ns,
+            suggested_clock_mhz=suggested,
         )
 
     progress("Assembling the bitstream")

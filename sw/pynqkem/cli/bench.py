@@ -93,7 +93,7 @@ def command(
         bench_cuda.run(batches, overlay, save, as_json)
         return
     plan.announce(
-        {scheme: size + 1 for scheme, size in batches.items()}, backend, overlay, "--batch"
+        {scheme: size + 1 for scheme, size in batches.items()}, backend, "--batch", overlay
     )
     rows, saved = [], []
     setups = {}

@@ -29,7 +29,7 @@ def run(
         raise InvalidInput(f"with --target, --batch is at most {targets.MAX_BATCH}")
     backend = _choose_backend(backend, overlay)
     targets.require(target)
-    plan.announce({scheme: size + 1 for scheme, size in sizes.items()}, backend, overlay, "--batch")
+    plan.announce({scheme: size + 1 for scheme, size in sizes.items()}, backend, "--batch", overlay)
     rows, saved, details = [], [], {}
     for place, scheme in plan.numbered(list(sizes)):
         progress.report(f"{place} Counting {scheme.name} on {target.name}")

@@ -72,7 +72,7 @@ def command(
     heavy = _HEAVY_ON_BOARD if backend == "fpga" else _HEAVY
     sizes = {scheme: heavy if workload.of(scheme).heavy else _LIGHT for scheme in schemes}
     exchanges = {scheme: size.records + size.batch for scheme, size in sizes.items()}
-    plan.announce(exchanges, backend, overlay)
+    plan.announce(exchanges, backend, overlay=overlay)
     rows, setups = [], {}
     for place, scheme in plan.numbered(schemes):
         progress.report(f"{place} {scheme.name} on {backend}")

@@ -102,7 +102,7 @@ class _Run:
         exchanges = dict(records)
         for suite in suites:
             exchanges[suite.scheme] = exchanges.get(suite.scheme, 0) + suite.records
-        plan.announce(exchanges, self.backend, self.overlay, "--count")
+        plan.announce(exchanges, self.backend, "--count", self.overlay)
 
         places = (place for place, _ in plan.numbered([*records, *(s.scheme for s in suites)]))
         for scheme, count in records.items():
@@ -118,7 +118,7 @@ class _Run:
         with disk.Outputs(force) as outputs:
             outputs.add(path)
             records = known_answers.records_to_cover(count)
-            plan.announce({scheme: records}, self.backend, self.overlay)
+            plan.announce({scheme: records}, self.backend, overlay=self.overlay)
             with self._open(scheme, "[1/1]") as kem:
                 seeds = known_answers.standard_seeds(records)
                 exchanges = known_answers.run(kem, seeds, _on_progress(kem, records))

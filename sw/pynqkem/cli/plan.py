@@ -48,8 +48,8 @@ def narrow(schemes: list[Scheme], backend: str, overlay: OverlayChoice | None) -
 def announce(
     exchanges: Mapping[Scheme, int],
     backend: str,
-    overlay: OverlayChoice | None,
     option: str | None = None,
+    overlay: OverlayChoice | None = None,
 ) -> None:
     """Say beforehand that a simulation will take minutes. ``option`` would shorten it."""
     _backends.require(backend, overlay)

@@ -23,9 +23,11 @@ from click.core import ParameterSource
 
 from .. import results
 from .._backends.card import library as cuda
+from .._backends.card.backend import CUDA
 from .._core import disk, progress
 from .._core.catalogue import Scheme
 from .._core.errors import InvalidInput
+from . import output
 
 _Command = Callable[..., None]
 # These change no figure, or name a host.
@@ -49,16 +51,22 @@ class Saver:
         *,
         machine: Mapping[str, str] | None = None,
         notes: Iterable[str] = (),
+        json: Mapping[str, object] | None = None,
     ) -> None:
-        """``machine`` adds to this machine's description, say a "card"."""
+        """With ``json``, the result is also printed, with those keys beside its own.
+
+        ``machine`` adds to this machine's description, say a "card".
+        """
+        if not self._path and json is None:
+            return
+        context, rows = click.get_current_context(), list(rows)
+        if any(row.labels.get("backend") == CUDA.name for row in rows) and not CUDA.obstacle():
+            machine = {**cuda.card().as_machine(), **(machine or {})}
+        result = results.Result.now(_command_line(context), rows, machine=machine, notes=notes)
+        if json is not None:
+            output.print_json(context.command.name or "", {**results.files.shape(result), **json})
         if self._path:
-            command = _command_line(click.get_current_context())
-            rows = list(rows)
-            if any(row.labels.get("backend") == "cuda" for row in rows) and not cuda.obstacle():
-                machine = {**cuda.card().as_machine(), **(machine or {})}
-            results.save(
-                results.Result.now(command, rows, machine=machine, notes=notes), self._path
-            )
+            results.save(result, self._path)
             progress.report(f"Saved {self._path}")
 
 

@@ -106,7 +106,7 @@ def command(
     goal = tuning.Objective(objective)
     backend = plan.choose_backend(backend, overlay, schemes)
     work = {each: sum(tuning.sizes_to_try(each, backend, sizes, baseline)[1]) for each in schemes}
-    plan.announce(work, backend, overlay, "--baseline")
+    plan.announce(work, backend, "--baseline", overlay)
     is_stored = not no_store and tuning_file.location() is not None
     if is_stored:
         tuning_file.require_writable()

@@ -43,6 +43,13 @@ def encode(result: Result) -> bytes:
     return text.encode()
 
 
+def shape(result: Result) -> dict[str, Any]:
+    """The keys that make another document a result file too. Its ``command`` may be a bare name."""
+    document: dict[str, Any] = json.loads(encode(result))
+    document["command_line"] = document.pop("command")
+    return document
+
+
 def _as_json(value: object) -> str:
     def plain(other: Any) -> object:
         if isinstance(other, np.generic):
@@ -82,7 +89,7 @@ def parse(document: object) -> Result:
         except InvalidInput as error:
             raise InvalidInput(f"row {number}: {error}") from None
     return Result(
-        _text(document.get("command"), "`command`"),
+        _text(document.get("command_line", document.get("command")), "`command`"),
         tuple(rows),
         _text(document.get("version", ""), "`version`"),
         _text(document.get("date", ""), "`date`"),
