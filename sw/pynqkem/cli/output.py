@@ -12,49 +12,21 @@ from rich.table import Table
 
 from .._core.figures import Figure
 from ..kem import KEM
+from ..results import Label, Row
 
 _JSON_FORMAT = 1
 WIDTH = 80
 
 
-@dataclasses.dataclass(frozen=True)
-class FigureRow:
-    scheme: str
-    operation: str
-    batch: int
-    figures: Mapping[str, Figure]
-
-    def as_json(self, **more: object) -> dict[str, object]:
-        labels = {"scheme": self.scheme, "operation": self.operation, "batch": self.batch}
-        return {**labels, **more, **self.figures}
+def as_item(row: Row, *labels: str, **more: object) -> dict[str, object]:
+    """An item of a command's ``results``: the named labels, or else all, beside the figures."""
+    chosen = {name: row.labels.get(name) for name in labels} or row.labels
+    return {**chosen, **more, **row.figures}
 
 
-@dataclasses.dataclass(frozen=True)
-class Setup:
-    """What a scheme's figures were taken on."""
-
-    overlay: str | None
-    clock_mhz: float | None
-    route: str | None
-
-    @classmethod
-    def of(cls, kem: KEM) -> "Setup":
-        return cls(kem.overlay, kem.clock_mhz, kem.route)
-
-    def as_json(self) -> dict[str, object]:
-        clock = {} if self.clock_mhz is None else {"clock_mhz": self.clock_mhz}
-        return {"overlay": self.overlay, **clock}
-
-
-def describe(setups: Iterable[Setup]) -> str:
+def describe_fabric(rows: Iterable[Row]) -> str:
     """A sentence on the overlays of a real board."""
-    parts = [
-        f"{setup.overlay} at {setup.clock_mhz:g} MHz as read back, {setup.route} route"
-        if setup.clock_mhz
-        else f"the engine {setup.overlay}, whose clock and route are unknown"
-        for setup in dict.fromkeys(setups)
-    ]
-    return f"The fabric ran {'; '.join(parts)}."
+    return describe(Setup(row.labels.get("overlay"), row.clock_mhz, row.route) for row in rows)
 
 
 def print_json(command: str, body: Mapping[str, object]) -> None:
@@ -81,18 +53,65 @@ def print_table(
     Console(width=WIDTH, markup=False, emoji=False, highlight=False).print(table)
 
 
-def print_figures(titles: Mapping[str, str], rows: Sequence[FigureRow]) -> None:
+def print_figures(titles: Mapping[str, str], rows: "Sequence[Row | FigureRow]") -> None:
     """A row for each scheme and operation, and a column for each titled figure that they have."""
     first = rows[0].figures
     keys = [key for key in titles if key in first]
     cells = []
     for index, row in enumerate(rows):
-        repeated = index > 0 and rows[index - 1].scheme == row.scheme
+        scheme, operation, batch = (row.labels[name] for name in ("scheme", "operation", "batch"))
+        repeated = index > 0 and rows[index - 1].labels["scheme"] == scheme
         numbers = [_number(row.figures[key].value) for key in keys]
-        cells.append(["" if repeated else row.scheme, row.operation, f"{row.batch:,}", *numbers])
+        cells.append(["" if repeated else str(scheme), str(operation), f"{batch:,}", *numbers])
     headings = [f"{titles[key]}\n{first[key].source}" for key in keys]
     print_table(["Scheme", "Step", "Batch", *headings], cells, text_columns=2)
 
 
 def _number(value: float) -> str:
     return f"{value:,.1f}" if isinstance(value, float) and value < 100 else f"{value:,.0f}"
+
+
+# The commands work on Row. Programs written for the first release may use the rest.
+
+
+@dataclasses.dataclass(frozen=True)
+class FigureRow:
+    scheme: str
+    operation: str
+    batch: int
+    figures: Mapping[str, Figure]
+
+    @property
+    def labels(self) -> dict[str, Label]:
+        return {"scheme": self.scheme, "operation": self.operation, "batch": self.batch}
+
+    def as_json(self, **more: object) -> dict[str, object]:
+        return {**self.labels, **more, **self.figures}
+
+
+@dataclasses.dataclass(frozen=True)
+class Setup:
+    """What a scheme's figures were taken on."""
+
+    overlay: Label
+    clock_mhz: float | None
+    route: str | None
+
+    @classmethod
+    def of(cls, kem: KEM) -> "Setup":
+        return cls(kem.overlay, kem.clock_mhz, kem.route)
+
+    def as_json(self) -> dict[str, object]:
+        clock = {} if self.clock_mhz is None else {"clock_mhz": self.clock_mhz}
+        return {"overlay": self.overlay, **clock}
+
+
+def describe(setups: Iterable[Setup]) -> str:
+    """A sentence on the overlays of a real board."""
+    parts = [
+        f"{setup.overlay} at {setup.clock_mhz:g} MHz as read back, {setup.route} route"
+        if setup.clock_mhz
+        else f"the engine {setup.overlay}, whose clock and route are unknown"
+        for setup in dict.fromkeys(setups)
+    ]
+    return f"The fabric ran {'; '.join(parts)}."
