@@ -56,6 +56,8 @@ if(SKBUILD)
     install(DIRECTORY hls overlays results DESTINATION pynqkem/data)
     install(DIRECTORY hw/vitis hw/vivado DESTINATION pynqkem/data/hw)
     install(DIRECTORY hw/rtl DESTINATION hlsflow)
+    # For `report --table` and `report --update`.
+    install(DIRECTORY scripts/manual DESTINATION pynqkem/data/scripts PATTERN __pycache__ EXCLUDE)
     # `bench --target` cross-builds the library from these.
     install(FILES CMakeLists.txt pyproject.toml DESTINATION pynqkem/data)
     install(DIRECTORY cmake DESTINATION pynqkem/data)

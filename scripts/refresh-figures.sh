@@ -66,5 +66,4 @@ refresh() {
 
 if (($# == 0)); then set -- "${NAMES[@]}"; fi
 for name in "$@"; do refresh "$name"; done
-pynqkem report --update docs/performance.md --update README.md
-pynqkem report --table picture --output docs/speed-up.png --force
+python -m scripts.manual

@@ -2,6 +2,8 @@
 
 moves.json is the table. A key is an old ``module`` or ``module:name`` below ``pynqkem``, and its
 value is the present one. A name with no entry of its own went with its module.
+
+What went to the repository's scripts/ is found below ``_scripts``. A wheel carries it as data.
 """
 
 import importlib
@@ -15,6 +17,8 @@ from typing import Any
 
 MOVES: dict[str, str] = json.loads(Path(__file__).with_name("moves.json").read_bytes())
 _ROOT = "pynqkem."
+_SCRIPTS = "pynqkem._scripts"
+_PACKAGE = Path(__file__).resolve().parent
 # The modules that lost a name or a submodule.
 _LOSERS = {old.partition(":")[0] if ":" in old else old.rpartition(".")[0] for old in MOVES}
 
@@ -24,6 +28,11 @@ def _present(module: str, name: str) -> tuple[ModuleType, str]:
     old = module.removeprefix(_ROOT)
     home, _, new = (MOVES.get(f"{old}:{name}") or f"{MOVES.get(old, old)}:{name}").partition(":")
     return importlib.import_module(_ROOT + home), new
+
+
+def script(name: str) -> ModuleType:
+    """A module of scripts/, for the released flags and calls that it serves."""
+    return importlib.import_module(f"{_SCRIPTS}.{name}")
 
 
 def lookup(module: str, name: str) -> Any:
@@ -71,6 +80,11 @@ class Finder:
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if name == _SCRIPTS:
+            folders = ModuleSpec(name, None, is_package=True)
+            roots = _PACKAGE / "data", _PACKAGE.parent.parent  # of a wheel, and of a checkout
+            folders.submodule_search_locations = [str(root / "scripts") for root in roots]
+            return folders
         old = name.removeprefix(_ROOT)
         if old == name or (old not in MOVES and old not in _LOSERS):
             return None

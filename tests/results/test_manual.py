@@ -1,16 +1,19 @@
 """The manual's tables are what the stored results give."""
 
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from pynqkem import InvalidInput, overlays, report, results
+from pynqkem import InvalidInput, _moves, overlays, report, results
 from pynqkem.cosim.subjects import KERNELS
 from pynqkem.overlays.sources import source_hash
-from pynqkem.report import layout, pictures
+from pynqkem.report import pictures
 from pynqkem.results import store
 
+layout, pages = map(_moves.script, ["manual.layout", "manual.pages"])
 ROOT = Path(__file__).parents[2]
 PAGES = ["docs/performance.md", "README.md"]
 REMEDY = "run scripts/refresh-figures.sh"
@@ -19,17 +22,17 @@ REMEDY = "run scripts/refresh-figures.sh"
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_is_up_to_date(name):
     page = (ROOT / name).read_text(encoding="utf-8")
-    assert report.update_page(page) == page, f"{REMEDY} pages"
+    assert pages.update_page(page) == page, f"{REMEDY} pages"
 
 
 def test_the_picture_is_up_to_date():
-    description = pictures.description(report.manual_table("picture"))
+    description = pictures.description(pages.manual_table("picture"))
     assert description.encode() in (ROOT / "docs/speed-up.png").read_bytes(), f"{REMEDY} pages"
 
 
 def test_each_table_stands_once():
     text = "".join((ROOT / name).read_text(encoding="utf-8") for name in PAGES)
-    counts = {name: text.count(f"<!-- table: {name} -->") for name in report.manual_tables()}
+    counts = {name: text.count(f"<!-- table: {name} -->") for name in pages.manual_tables()}
     assert counts == dict.fromkeys(counts, 1) | {"picture": 0}
 
 
@@ -65,6 +68,27 @@ def test_an_update_changes_only_the_regions(cli, tmp_path):
     assert "up to date" in cli("report", "--update", page).stderr
 
 
+def test_the_tool_writes_what_the_released_flag_and_names_do(cli, tmp_path):
+    empty = "<!-- table: area -->\n<!-- end -->\n"
+    by_tool, by_flag = tmp_path / "tool.md", tmp_path / "flag.md"
+    for page in by_tool, by_flag:
+        page.write_text(empty)
+    subprocess.run([sys.executable, "-m", "scripts.manual", by_tool], cwd=ROOT, check=True)
+    cli("report", "--update", by_flag)
+    assert "| mlkem |" in by_tool.read_text()
+    assert by_tool.read_text() == by_flag.read_text() == report.update_page(empty)
+    printed = cli("report", "--table", "area").stdout
+    assert printed == report.as_markdown(report.manual_table("area"))
+
+
+def test_the_package_does_not_load_the_tool_unasked():
+    program = (
+        "import sys, pynqkem.cli.report, pynqkem.studies\n"
+        "sys.exit('pynqkem._scripts' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -86,12 +110,14 @@ def test_a_column_appears_with_its_result(saved, tmp_path, monkeypatch):
     monkeypatch.setattr(store, "FOLDER", tmp_path)
     row = {"scheme": "ML-KEM-768", "operation": "encaps"}, {"ops_per_second": 5}
     with pytest.raises(InvalidInput, match="stored result cpu"):
-        report.manual_table("software")
+        pages.manual_table("software")
+    with pytest.raises(InvalidInput, match="stored result placed-ntt-mlkem"):
+        pages.manual_table("placed")
     saved("cpu", row, source="measured", route=None)
-    assert len(report.manual_table("software").tables[0].columns) == 1
+    assert len(pages.manual_table("software").tables[0].columns) == 1
     saved("gpu", (row[0] | {"memory": "pinned"}, row[1]), source="measured", route=None)
     assert "| ML-KEM-768 | - / 5 / - | - / 5 / - |" in report.as_markdown(
-        report.manual_table("software")
+        pages.manual_table("software")
     )
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from .. import plots, report, results
+from .. import _moves, plots, report, results
 from .._core import disk, names, progress
 from .._core.errors import InvalidInput
 from . import options, output
@@ -17,7 +17,6 @@ _TEXTS: dict[str, Callable[[report.Report], str]] = {
     "latex": report.as_latex,
 }
 _SUFFIXES = {".md": "markdown", ".csv": "csv", ".tex": "latex"}
-_MAX_PAGE_MIB = 4
 
 
 @click.command("report")
@@ -78,8 +77,7 @@ def command(
 ) -> None:
     """Set results side by side, as tables and plots.
 
-    A FILE is what a command's --save wrote, the --json output of bench or synth, or an overlay's
-    report.json.
+    A FILE is what a command's --save wrote or its --json printed, or an overlay's report.json.
     """
     if sum(map(bool, (files, table, pages))) != 1:
         raise InvalidInput("give result files, or --table, or --update; one of the three")
@@ -90,7 +88,7 @@ def command(
     if pages:
         if outputs or style or as_json:
             raise InvalidInput("--update writes only its pages")
-        _update([disk.as_path(page) for page in pages])
+        _moves.script("manual.pages").update_files([disk.as_path(page) for page in pages])
         return
     to_text = _TEXTS[names.match(style or "markdown", _TEXTS, "format")]
     inputs, paths = [*map(disk.as_path, files)], [*map(disk.as_path, outputs)]
@@ -100,7 +98,7 @@ def command(
             _require_known_kind(path)
             written.add(path)
         if table:
-            made = report.manual_table(table)
+            made = _moves.script("manual.pages").manual_table(table)
         else:
             loaded = dict(zip(_headings(inputs), map(results.load_any, inputs), strict=True))
             made = report.compare(
@@ -163,20 +161,3 @@ def _as_json(table: report.Table) -> dict[str, object]:
         for index, line in enumerate(table.lines)
     ]
     return {"title": table.title, "rows": rows}
-
-
-def _update(pages: Sequence[Path]) -> None:
-    changed = {}
-    for page in pages:
-        old = disk.read(page, "a page", _MAX_PAGE_MIB)
-        with disk.blaming(page):
-            # Bytes that are not UTF-8 come back as they were.
-            text = report.update_page(old.decode(errors="surrogateescape"))
-        if (new := text.encode(errors="surrogateescape")) != old:
-            changed[page] = new
-    with disk.Outputs(force=True) as written:
-        for page in changed:
-            written.add(page)
-        written.write(*changed.values())
-    for page in pages:
-        progress.report(f"Wrote {page}" if page in changed else f"{page} is up to date")

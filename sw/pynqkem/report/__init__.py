@@ -1,14 +1,11 @@
 """Results side by side, as text for documents and spreadsheets, and as plots.
 
-    both = report.compare({"before": results.load("a.json"), "after": results.load("b.json")})
-    print(report.as_markdown(both))
-    report.plot(both.tables[0]).save("cycles.pdf")
-
-``manual_table`` gives one of the tables of docs/performance.md, from the stored results.
+both = report.compare({"before": results.load("a.json"), "after": results.load("b.json")})
+print(report.as_markdown(both))
+report.plot(both.tables[0]).save("cycles.pdf")
 """
 
 from .comparison import compare
-from .manual import manual_table, manual_tables, update_page
 from .pictures import as_picture, plot
 from .table import Column, Entry, Report, Table
 from .texts import as_csv, as_latex, as_markdown
@@ -23,8 +20,6 @@ __all__ = [
     "as_markdown",
     "as_picture",
     "compare",
-    "manual_table",
-    "manual_tables",
     "plot",
-    "update_page",
 ]
+__all__ += ["manual_table", "manual_tables", "update_page"]  # through moves.json

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from .. import plots, report
+from .. import _moves, plots, report
 from ..plots.charts import Series
 from ..report import texts
 
@@ -32,7 +32,7 @@ def table(headings: Sequence[str], lines: Iterable[Sequence[str | int]]) -> Text
 
 def manual_table(name: str) -> Text:
     """One of the manual's tables, from the stored results."""
-    found = report.manual_table(name)
+    found = _moves.script("manual.pages").manual_table(name)
     return Text(f"{texts.markdown_table(found.tables[0])}\n\n{notes(found.notes)}")
 
 

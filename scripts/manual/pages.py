@@ -9,19 +9,22 @@
 import re
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 
-from .. import published
-from .._backends import host
-from .._core import names
-from .._core.errors import InvalidInput
-from ..results import Result
-from . import layout, texts
+from pynqkem import published
+from pynqkem._backends import host
+from pynqkem._core import disk, names, progress
+from pynqkem._core.errors import InvalidInput
+from pynqkem.report import Report, texts
+from pynqkem.results import Result
+
+from . import layout
 from .layouts import layouts
-from .table import Report
 
 _SOURCES = "sources"
 _MARK = re.compile(r"^<!-- *(?:table: *(\S+)|end) *-->[ \t]*(?=\r?$)", re.MULTILINE | re.IGNORECASE)
 _WIDTH = 100
+_MAX_PAGE_MIB = 4
 
 
 def manual_tables() -> list[str]:
@@ -57,6 +60,24 @@ def update_page(page: str) -> str:
         pieces += [page[done : start.end()], f"\n\n{bodies[name]}\n\n".replace("\n", newline)]
         done = end.start()
     return "".join([*pieces, page[done:]])
+
+
+def update_files(pages: Sequence[Path]) -> None:
+    """They all change together, or none does."""
+    changed = {}
+    for page in pages:
+        old = disk.read(page, "a page", _MAX_PAGE_MIB)
+        with disk.blaming(page):
+            # Bytes that are not UTF-8 come back as they were.
+            text = update_page(old.decode(errors="surrogateescape"))
+        if (new := text.encode(errors="surrogateescape")) != old:
+            changed[page] = new
+    with disk.Outputs(force=True) as written:
+        for page in changed:
+            written.add(page)
+        written.write(*changed.values())
+    for page in pages:
+        progress.report(f"Wrote {page}" if page in changed else f"{page} is up to date")
 
 
 def _machine(result: Result) -> str:

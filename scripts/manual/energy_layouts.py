@@ -1,7 +1,8 @@
 """The manual's tables of estimated energy, and of design points."""
 
-from ..bench.benchmark import OPERATIONS
-from ..results import Label
+from pynqkem.bench.benchmark import OPERATIONS
+from pynqkem.results import Label
+
 from .layout import Field, Layout, Line
 
 _TRIPLE = ("operation", OPERATIONS)

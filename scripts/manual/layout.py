@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from .. import published, results
-from .._core.errors import InvalidInput
-from ..results import Label, Result, Row
-from .table import Column, Entry, Table
+from pynqkem import published, results
+from pynqkem._core.errors import InvalidInput
+from pynqkem.report import Column, Entry, Table
+from pynqkem.results import Label, Result, Row
 
 PUBLISHED = "published"
 """In place of a stored result's name."""
@@ -64,7 +64,8 @@ def fill(layout: Layout) -> Filled:
     has_lines = any(line.result in rows for line in layout.lines)
     fields = [each for each in layout.fields if (each.result in rows if each.result else has_lines)]
     if not fields:
-        raise InvalidInput(f"{layout.title!r} needs the stored result {named[0]}, which is missing")
+        first = next(filter(None, named))
+        raise InvalidInput(f"{layout.title!r} needs the stored result {first}, which is missing")
     everything = [[_cell(line, each, rows) for each in fields] for line in layout.lines]
     kept = [index for index, cells in enumerate(everything) if any(map(any, cells))]
     columns = []

@@ -1,8 +1,9 @@
 """The manual's tables of the GPU, whose results are stored as gpu*.json."""
 
-from .._core.catalogue import schemes
-from ..bench import steps
-from ..bench.benchmark import OPERATIONS
+from pynqkem._core.catalogue import schemes
+from pynqkem.bench import steps
+from pynqkem.bench.benchmark import OPERATIONS
+
 from .layout import PUBLISHED, Field, Layout, Line
 
 _TRIPLE = ("operation", OPERATIONS)

@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
-from .. import published
-from .._core.catalogue import schemes
-from ..bench.benchmark import OPERATIONS
-from ..results import Label
+from pynqkem import published
+from pynqkem._core.catalogue import schemes
+from pynqkem.bench.benchmark import OPERATIONS
+from pynqkem.results import Label
+
 from . import energy_layouts, gpu_layouts
 from .layout import PUBLISHED, Field, Layout, Line
 
