@@ -3,6 +3,7 @@
 import pytest
 
 from pynqkem import KEM, BackendUnavailable, InvalidInput, known_answers, overlays
+from pynqkem.overlays import sources
 
 GOOD = (overlays.OVERLAYS / "newhope" / "overlay.toml").read_text()
 
@@ -52,18 +53,18 @@ def test_a_file_saved_on_windows_reads_the_same(mine):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "reads `format = 1`, and the file has 2"),
+        ("format = 1", "format = 2", "reads format 1, and the file has 2"),
         ("format = 1", "format = true", "the file has True"),
         ("format = 1", "", "the file has none"),
         ("format = 1", "format = = 1", "line 1"),
         ('top = "newhope"', "", "`top` is missing"),
-        ('top = "newhope"', "top = 5", "`top` must be a string"),
+        ('top = "newhope"', "top = 5", r"`top` must be a C\+\+ identifier"),
         ('top = "newhope"', 'top = "newhope"\nTop = "other"', "`top` is given twice"),
-        ('top = "newhope"', 'top = "a; b"', r"not a C\+\+ identifier"),
+        ('top = "newhope"', 'top = "a; b"', r"`top` must be a C\+\+ identifier"),
         ("[parameters]", "[paramters]", "unknown key 'paramters'; did you mean parameters"),
-        ("= 1024", '= "1024"', "NEWHOPE_MAX_N must be an integer"),
-        ("= 1024", "= 1024.0", "NEWHOPE_MAX_N must be an integer"),
-        ("NEWHOPE_MAX_N", '"-o x"', r"not a C\+\+ identifier"),
+        ("= 1024", '= "1024"', "NEWHOPE_MAX_N` must be an integer"),
+        ("= 1024", "= 1024.0", "NEWHOPE_MAX_N` must be an integer"),
+        ("NEWHOPE_MAX_N", '"-o x"', r"named with C\+\+ identifiers"),
         ("tops/newhope.cpp", "tops/nothing.cpp", "the source tops/nothing.cpp is in neither"),
     ],
 )
@@ -74,7 +75,9 @@ def test_a_wrong_description_names_the_file_and_the_cause(mine, old, new, messag
 
 
 @pytest.mark.parametrize(
-    ("data", "message"), [(GOOD.encode("utf-16"), "UTF-8"), (bytes(10**6), "at most")], ids=[16, 0]
+    ("data", "message"),
+    [(b"\x89PNG\r\n", "line 1"), (bytes(10**6), "the limit is")],
+    ids=["png", "zeros"],
 )
 def test_another_kind_of_file_is_refused(mine, data, message):
     (mine / "overlay.toml").write_bytes(data)
@@ -87,8 +90,8 @@ def test_another_kind_of_file_is_refused(mine, data, message):
     [
         ("newhop", "unknown overlay 'newhop'; did you mean newhope"),
         ("", "unknown overlay ''"),
-        ("no/such/folder", "cannot read the overlay no/such/folder: No such file"),
-        ("missing.toml", "cannot read the overlay missing.toml"),
+        ("no/such/folder", "cannot read no/such/folder: No such file"),
+        ("missing.toml", "cannot read missing.toml"),
         ("a/" + "b" * 5000, "too long"),
         (7, "a name or a path, got int"),
     ],
@@ -130,3 +133,9 @@ def test_a_source_that_does_not_compile_is_reported(mine):
     (mine / "overlay.toml").write_text(GOOD.replace("tops/newhope.cpp", "broken.cpp"))
     with pytest.raises(BackendUnavailable, match=r"(?s)cannot build .*broken\.cpp:2"):
         KEM("NewHope512-CPA", "csim", overlay=mine)
+
+
+@pytest.mark.parametrize("name", overlays.built_in())
+def test_a_manifests_hash_covers_the_files_that_the_compiler_reads(name):
+    read = overlays.load(name).design.contents()
+    assert sources.source_hash(overlays.describe(name).design) == sources._hash_of(read)

@@ -66,7 +66,8 @@ class Format:
     def load(self, path: Path) -> dict[str, Any]:
         """Raises InvalidInput, with the file's name and the place of its first fault."""
         article = "an" if self.noun[0] in "aeiou" else "a"
-        text = disk.as_text(disk.read(path, f"{article} {self.noun}", self.limit_mib))
+        data = disk.read(path, f"{article} {self.noun}", self.limit_mib)
+        text = data.decode(json.detect_encoding(data), "replace")  # as json.loads would
         try:
             if not text.strip():
                 raise InvalidInput("it is empty")

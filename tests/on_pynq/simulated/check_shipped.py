@@ -19,7 +19,7 @@ pytestmark = pytest.mark.skipif(RELEASE >= (4, 0), reason="PYNQ 4 dropped the Zy
 
 @pytest.fixture
 def shipped(rig, monkeypatch):
-    monkeypatch.setenv("HLSFLOW_CACHE", str(rig.folder / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(rig.folder / "cache"))
     return bitstreams.find(overlays.load("mlkem-compact"), boards.find("PYNQ-Z2"))
 
 
