@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from pynqkem import KEM
+from pynqkem import KEM, results
 
 
 def encaps_figures(cli, *arguments):
@@ -67,6 +67,18 @@ def test_each_family_has_its_own_default_batch(cli):
     assert batches("FrodoKEM-640-Trivium") == (8, [8])
     assert batches("NewHope512-CPA", "FrodoKEM-640-Trivium") == (None, [64, 8])
     assert batches("NewHope512-CPA", "FrodoKEM-640-Trivium", "--batch", 2) == (2, [2, 2])
+
+
+@pytest.mark.parametrize("command", ["bench", "demo"])
+def test_the_json_is_a_result_file_with_the_same_figures(cli, rtl, tmp_path, command):
+    file = tmp_path / "run.json"
+    file.write_text(cli(command, "NewHope512-CPA", "--backend", rtl, "--json").stdout)
+    document = json.loads(file.read_text())
+    [row] = results.load(file).select(operation="encaps", batch=64, overlay="newhope")
+    assert vars(row.figures["cycles_per_op"]) == document["results"][1]["cycles_per_op"]
+    assert row.clock_mhz == document["clock_mhz"] == 100
+    assert row.source_sha256 == results.overlay_hash("newhope")
+    assert "clock_mhz" not in document["results"][1]
 
 
 def test_wrong_results_get_no_figures(cli, monkeypatch):

@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import time
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -12,6 +13,8 @@ import numpy as np
 from .. import cuda
 from .._backends import BACKENDS
 from .._backends.tunings import OPERATIONS as OPERATIONS
+from .._core.catalogue import Scheme
+from .._core.errors import ExperimentalWarning
 from .._core.figures import Figure, Source
 from ..inputs import Array, Bytes
 from ..kem import KEM
@@ -20,7 +23,7 @@ DEFAULT_CLOCK_MHZ = 100.0
 
 Figures = dict[str, Figure]
 
-_TIMING_SECONDS = 0.05
+_LEAST_RUNS, _LEAST_SECONDS = 5, 0.05
 _SAMPLE_ROWS = 8
 _PLACES: dict[str, tuple[Callable[[Bytes], Array], Callable[[tuple[int, int]], Array]]] = {
     "pinned": (cuda.to_pinned, cuda.pinned_empty),
@@ -39,13 +42,12 @@ class Exchange:
         self.kem, self.count = copy.copy(kem), count  # The copy shares all but the tuning.
         self.kem.tuning = {}
         scheme = kem.scheme
-        self._keygen_coins: Array = _coins(b"keygen", count, scheme.keygen_coin_bytes)
-        self._encaps_coins: Array = _coins(b"encaps", count, scheme.encaps_coin_bytes)
+        coins = {name: fixed_coins(scheme, name, count) for name in ("keygen", "encaps")}
+        self._coins: Mapping[str, Array] = coins
         self._into: dict[str, dict[str, Any]] = {}  # Stand-ins for a KEM take no out=.
         if memory != "ordinary":
             place, make = _PLACES[memory]
-            self._keygen_coins = place(_on_host(self._keygen_coins))
-            self._encaps_coins = place(_on_host(self._encaps_coins))
+            self._coins = {name: place(rows) for name, rows in coins.items()}
             pk, sk = make((count, scheme.public_key_bytes)), make((count, scheme.secret_key_bytes))
             sent, received = (make((count, scheme.shared_secret_bytes)) for _ in range(2))
             self._into = {
@@ -59,9 +61,11 @@ class Exchange:
         """Each operation takes what those before it in OPERATIONS made."""
         kem, out, into = self.kem, self.outputs, self._into.get(operation, {})
         if operation == "keygen":
-            out["pk"], out["sk"] = kem.keygen_batch(coins=self._keygen_coins, **into)
+            out["pk"], out["sk"] = kem.keygen_batch(coins=self._coins["keygen"], **into)
         elif operation == "encaps":
-            out["ct"], out["sent"] = kem.encaps_batch(out["pk"], coins=self._encaps_coins, **into)
+            out["ct"], out["sent"] = kem.encaps_batch(
+                out["pk"], coins=self._coins["encaps"], **into
+            )
         else:
             out["received"] = kem.decaps_batch(out["sk"], out["ct"], **into)
 
@@ -74,9 +78,9 @@ class Exchange:
     def sample_agrees(self) -> bool:
         """Whether software makes the same of the last rows, where all would take it minutes."""
         last = slice(-_SAMPLE_ROWS, None)
-        with KEM(self.kem.scheme, "cpu") as software:
-            pks, sks = software.keygen_batch(coins=_on_host(self._keygen_coins[last]))
-            cts, sss = software.encaps_batch(pks, coins=_on_host(self._encaps_coins[last]))
+        with reference(self.kem.scheme) as software:
+            pks, sks = software.keygen_batch(coins=_on_host(self._coins["keygen"][last]))
+            cts, sss = software.encaps_batch(pks, coins=_on_host(self._coins["encaps"][last]))
         wanted = {"pk": pks, "sk": sks, "ct": cts, "sent": sss}
         return all(
             np.array_equal(rows, _on_host(self.outputs[name][last]))
@@ -88,16 +92,26 @@ def _on_host(array: Array) -> Bytes:
     return array.numpy() if isinstance(array, cuda.CardArray) else array
 
 
-def _coins(label: bytes, count: int, size: int) -> Bytes:
-    stream = hashlib.shake_128(label).digest(count * size)
+def reference(scheme: Scheme) -> KEM:
+    """Untuned software to compare with. No key of it is used, so it gives no warning."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ExperimentalWarning)
+        kem = KEM(scheme, "cpu")
+    kem.tuning = {}
+    return kem
+
+
+def fixed_coins(scheme: Scheme, operation: str, count: int) -> Bytes:
+    size = scheme.keygen_coin_bytes if operation == "keygen" else scheme.encaps_coin_bytes
+    stream = hashlib.shake_128(operation.encode()).digest(count * size)
     return np.frombuffer(stream, np.uint8).reshape(count, size)
 
 
-def _best_seconds(run: Callable[[], None]) -> float:
-    """The fastest of several runs, since other work on the machine only ever adds time."""
+def best_seconds(run: Callable[[], object], goes_on: Callable[[int, float], bool]) -> float:
+    """The fastest run, as other work only adds time. ``goes_on`` is given the runs and seconds."""
     times: list[float] = []
-    end = time.perf_counter() + _TIMING_SECONDS
-    while len(times) < 5 or time.perf_counter() < end:
+    began = time.perf_counter()
+    while not times or goes_on(len(times), time.perf_counter() - began):
         start = time.perf_counter()
         run()
         times.append(time.perf_counter() - start)
@@ -109,18 +123,17 @@ def _counters(kem: KEM) -> dict[str, int]:
     return counters if kem.cycles is None else counters | {"cycles": kem.cycles}
 
 
-def _is_real(kem: KEM) -> bool:
-    return BACKENDS[kem.backend].cycles_per_second is None
-
-
 def _cost(exchange: Exchange, operation: str) -> Mapping[str, float]:
     """Of one run. A simulator's wall time says nothing of a board, so it is not timed."""
     cost: dict[str, float] = {}
     if before := _counters(exchange.kem):
         exchange.run(operation)
         cost = {name: after - before[name] for name, after in _counters(exchange.kem).items()}
-    if _is_real(exchange.kem):
-        cost["seconds"] = _best_seconds(lambda: exchange.run(operation))
+    if not BACKENDS[exchange.kem.backend].is_simulated:
+        cost["seconds"] = best_seconds(
+            lambda: exchange.run(operation),
+            lambda runs, seconds: runs < _LEAST_RUNS or seconds < _LEAST_SECONDS,
+        )
     return cost
 
 
@@ -132,7 +145,7 @@ def throughput(exchange: Exchange, operation: str, clock_mhz: float) -> Figures:
         figures["microseconds_per_op"] = Figure(cost["seconds"] * 1e6 / count, "measured", route)
         figures["ops_per_second"] = Figure(count / cost["seconds"], "measured", route)
     if "round_trips" in cost:
-        source: Source = "measured" if _is_real(exchange.kem) else "simulated"
+        source: Source = "measured" if "seconds" in cost else "simulated"
         for name in ("bytes_to_device", "bytes_from_device"):
             figures[f"{name}_per_op"] = Figure(cost[name] / count, source, route)
         figures["round_trips_per_batch"] = Figure(cost["round_trips"], source, route)

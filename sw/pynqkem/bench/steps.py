@@ -1,6 +1,5 @@
 """The papers' experiments: single steps on the card, with and without copies, beside software."""
 
-import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,9 @@ from .._backends.card import arrays, library
 from .._core.errors import InvalidInput
 from .._core.figures import Figure
 from ..kernels import Kernels
+from ..kernels.library import GENERATORS, RINGS
 from ..results import Label, Row
+from .benchmark import best_seconds
 
 STEPS = ("matrix_a", "matmul", "ntt", "sampling")
 SIDES = (640, 976, 1344, 2048, 4096, 6144)
@@ -21,11 +22,10 @@ WIDE_PRODUCTS = ((1344, 16), (1344, 64), (1344, 320), (1344, 1344), (3200, 3200)
 """Their table 7."""
 COUNTS = (1, 100, 65536)
 
-# By their numbers in pynqkem_kernels.h.
 _GENERATORS = ("aes", "shake")
-_RINGS = {"newhope512": (512, 12289, 8), "newhope1024": (1024, 12289, 8), "mlkem": (256, 3329, 2)}
+_ETAS = {"newhope512": 8, "newhope1024": 8, "mlkem": 2}
 _COLUMNS = 8  # of a product in software
-_RUNS, _SECONDS = 20, 0.25
+_MOST_RUNS, _MOST_SECONDS = 20, 0.25  # A run that takes seconds is not repeated.
 
 Operand = NDArray[Any]
 
@@ -59,7 +59,7 @@ def cases(
     everything = [
         *(_matrix(generator, n) for generator in _GENERATORS for n in sides or SIDES),
         *(_product(n, width) for n, width in shapes),
-        *(case for ring in _RINGS for n in counts or COUNTS for case in _polynomials(ring, n)),
+        *(case for ring in _ETAS for n in counts or COUNTS for case in _polynomials(ring, n)),
     ]
     return [case for step in steps for case in everything if case.step == step]
 
@@ -76,7 +76,7 @@ def _matrix(generator: str, n: int) -> Experiment:
         "matrix_a",
         {"kind": generator, "n": n},
         "pqk_cuda_matrix_a",
-        (n, _GENERATORS.index(generator)),
+        (n, GENERATORS[generator]),
         lambda random: [random.integers(0, 256, 16, np.uint8)],
         lambda kernels, seed: kernels.matrix_a(seed, n, generator),
     )
@@ -95,9 +95,9 @@ def _product(n: int, columns: int) -> Experiment:
 
 
 def _polynomials(ring: str, count: int) -> Iterator[Experiment]:
-    n, q, eta = _RINGS[ring]
+    n, q, eta = RINGS[ring].n, RINGS[ring].q, _ETAS[ring]
     labels: dict[str, Label] = {"kind": ring, "n": n, "count": count}
-    numbers = count, list(_RINGS).index(ring)
+    numbers = count, RINGS[ring].number
     yield Experiment(
         "ntt",
         labels,
@@ -139,12 +139,11 @@ def measure(case: Experiment, software: Kernels) -> Row:
     with_copies()
     if not np.array_equal(returned, wanted):
         raise WrongStep(f"{case.step} with {case.labels} differs between the card and software")
-    runs: dict[str, Callable[[], object]] = {
-        "software_microseconds": lambda: case.in_software(software, *operands),
-        "card_microseconds": alone,
-        "with_copies_microseconds": with_copies,
+    figures = {
+        "software_microseconds": _timed(lambda: case.in_software(software, *operands)),
+        "card_microseconds": _timed(alone),
+        "with_copies_microseconds": _timed(with_copies),
     }
-    figures = {name: Figure(_best_seconds(run) * 1e6, "measured") for name, run in runs.items()}
     return Row({"step": case.step, **case.labels}, figures)
 
 
@@ -152,11 +151,6 @@ def _bytes_of(array: Operand) -> arrays.Bytes:
     return array.reshape(-1).view(np.uint8)
 
 
-def _best_seconds(run: Callable[[], object]) -> float:
-    """A run that takes seconds is not repeated."""
-    times: list[float] = []
-    while len(times) < _RUNS and sum(times) < _SECONDS:
-        start = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def _timed(run: Callable[[], object]) -> Figure:
+    best = best_seconds(run, lambda runs, seconds: runs < _MOST_RUNS and seconds < _MOST_SECONDS)
+    return Figure(best * 1e6, "measured")

@@ -1,41 +1,34 @@
 """pynqkem bench"""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterator, Mapping, Sequence
 
 import click
 
-from .. import results, targets
-from .._backends import OverlayChoice, workload
+from .. import cuda, targets
+from .._backends import BACKENDS, OverlayChoice, workload
 from .._core import progress
 from .._core.catalogue import Scheme
 from .._core.errors import InvalidInput
 from ..bench import benchmark
+from ..bench.benchmark import DEFAULT_CLOCK_MHZ, OPERATIONS, Exchange
 from ..kem import KEM
-from . import bench_cuda, bench_target, options, output, plan, saving
+from ..results import Row, wording
+from . import bench_target, options, output, plan, saving
 from .exits import CheckFailed
 
-
-def _not_nan(
-    context: click.Context, parameter: click.Parameter, value: float | None
-) -> float | None:
-    if value is not None and math.isnan(value):
-        raise click.BadParameter("expected a number.")
-    return value
+_MEMORIES = {"card": "On the card", "pinned": "Pinned", "ordinary": "Ordinary"}
+_BATCHES = "batches with distinct keys"
+_TRAFFIC = {
+    "bytes_to_device_per_op": "Bytes each\nto fabric",
+    "bytes_from_device_per_op": "Bytes each\nfrom fabric",
+    "round_trips_per_batch": "Round trips\na batch",
+}
 
 
 @click.command("bench")
 @options.scheme_arguments()
 @options.batch
-@click.option(
-    "--clock",
-    metavar="MHZ",
-    type=click.FloatRange(1, 1000),
-    default=benchmark.DEFAULT_CLOCK_MHZ,
-    show_default=True,
-    callback=_not_nan,
-    help="On rtl, the fabric clock that turns cycles into operations a second.",
-)
+@options.clock
 @click.option(
     "--target",
     metavar="NAME",
@@ -45,8 +38,7 @@ def _not_nan(
 @click.option(
     "--arm-clock",
     metavar="MHZ",
-    type=click.FloatRange(1, 10_000),
-    callback=_not_nan,
+    type=options.Megahertz(1, 10_000),
     help="With --target, the processor's clock.  [default: "
     + ", ".join(f"{each.clock_mhz:g} for {name}" for name, each in targets.TARGETS.items())
     + "]",
@@ -78,7 +70,7 @@ def command(
     if target is not None:
         processor = targets.find(target)
         assumed = targets.Assumptions(arm_clock or processor.clock_mhz, clock)
-        sizes = _batches(schemes, batch, "cpu")
+        sizes = {scheme: batch or workload.of(scheme).batch for scheme in schemes}
         bench_target.run(sizes, processor, assumed, backend, overlay, save, as_json)
         return
     if arm_clock is not None:
@@ -86,115 +78,108 @@ def command(
     backend = plan.choose_backend(backend, overlay, schemes)
     if not options.schemes_are_named():
         schemes = plan.narrow(schemes, backend, overlay)
-    if backend == "fpga" and clock != benchmark.DEFAULT_CLOCK_MHZ:
+    if BACKENDS[backend].is_board and clock != DEFAULT_CLOCK_MHZ:
         progress.report("--clock has no effect on fpga: `pynqkem build --clock` chooses its clock.")
-    batches = _batches(schemes, batch, backend)
-    if backend == "cuda":
-        bench_cuda.run(batches, overlay, save, as_json)
-        return
-    plan.announce(
-        {scheme: size + 1 for scheme, size in batches.items()}, backend, "--batch", overlay
-    )
-    rows, saved = [], []
-    setups = {}
-    for place, scheme in plan.numbered(schemes):
+    batches = {scheme: batch or workload.of(scheme).batch_on(backend) for scheme in schemes}
+    run(batches, overlay, save, as_json, backend, clock)
+
+
+def run(
+    batches: Mapping[Scheme, int],
+    overlay: OverlayChoice | None,
+    save: saving.Saver,
+    as_json: bool,
+    backend: str = "cuda",  # as for cli.bench_cuda.run of the first release
+    clock: float = DEFAULT_CLOCK_MHZ,
+) -> None:
+    plan.announce({each: size + 1 for each, size in batches.items()}, backend, "--batch", overlay)
+    rows = []
+    for place, scheme in plan.numbered(list(batches)):
         with KEM(scheme, backend, overlay=overlay) as kem:
             progress.report(f"{place} Running {scheme.name} on {backend}")
-            measured = _measure(kem, batches[scheme], clock)
-            rows += measured
-            if save:
-                saved += [_as_saved(row, kem, overlay, clock) for row in measured]
-            setups[scheme.name] = output.Setup.of(kem)
+            rows += plan.rows(kem, overlay, clock, _measure(kem, batches[scheme], clock))
 
-    if as_json:
-        _print_json(rows, backend, clock, setups)
+    document, notes = plan.summary(backend, rows), []
+    if BACKENDS[backend].is_card:
+        document["card"] = cuda.card()
+        notes.append(_card_method(batches))
+        if not as_json:
+            _print_memories(rows, notes[0])
+    elif not as_json:
+        _print_text(rows, backend, clock)
+    save(rows, notes=notes, json=document if as_json else None)
+
+
+def _measure(kem: KEM, batch: int, clock: float) -> Iterator[plan.Labelled]:
+    """A card runs with its arrays in each kind of memory, and is also compared with software."""
+    is_card = BACKENDS[kem.backend].is_card
+    for memory in _MEMORIES if is_card else ["ordinary"]:
+        many, lone = Exchange(kem, batch, memory), Exchange(kem, 1, memory)
+        where = {"memory": memory} if is_card else {}
+        for operation in OPERATIONS:
+            figures = benchmark.throughput(many, operation, clock)
+            figures |= benchmark.latency(lone, operation)
+            yield {"operation": operation, "batch": batch, **where}, figures
+        name, agree = kem.scheme.name, many.secrets_agree() and lone.secrets_agree()
+        if is_card and not (agree and many.sample_agrees() and lone.sample_agrees()):
+            raise CheckFailed(f"{name} gave wrong results on {kem.backend}, with {memory} memory")
+        if not agree:
+            raise CheckFailed(f"the shared secrets of {name} differ on {kem.backend}")
+        del many, lone  # A card's arrays take about a gigabyte.
+
+
+def _print_text(rows: Sequence[Row], backend: str, clock: float) -> None:
+    place, rate = BACKENDS[backend], "Operations/s\nin a batch"
+    if place.counts_cycles:
+        method = f"Cycles of the simulated board, {rows[0].route} route; {_BATCHES}."
+        rate = f"Operations/s\nat {clock:g} MHz"
+    elif place.is_simulated:
+        method = f"{backend} counts no cycles; rtl does. Traffic over {_BATCHES}."
+    elif place.is_board:
+        method = (
+            "Best wall time on the board, from Python, the processor's share included;"
+            f" {_BATCHES}. {output.describe_fabric(rows)}"
+        )
     else:
-        _print_text(rows, backend, clock, setups.values())
-    save(saved)
+        method = f"Best wall time on one core of this machine, from Python; {_BATCHES}."
+    speed = {
+        "microseconds_per_op": "Microseconds\nin a batch",
+        "microseconds_alone": "Microseconds\nalone",
+        "cycles_per_op": "Cycles each\nin a batch",
+        "cycles_alone": "Cycles\nalone",
+        "ops_per_second": rate,
+    }
+    output.print_text(method)
+    for titles in (speed, _TRAFFIC):
+        if titles.keys() & rows[0].figures.keys():
+            output.print_text()
+            output.print_figures(titles, rows)
 
 
-def _as_saved(
-    row: output.FigureRow, kem: KEM, overlay: OverlayChoice | None, clock: float
-) -> results.Row:
-    assumed = None if kem.cycles is None else clock
-    return results.kem_row(
-        kem,
-        row.figures,
-        overlay=overlay,
-        clock_mhz=assumed,
-        operation=row.operation,
-        batch=row.batch,
+def _card_method(batches: Mapping[Scheme, int]) -> str:
+    sizes = " or ".join(f"{size:,}" for size in sorted(set(batches.values()), reverse=True))
+    return (
+        f"Best wall time on one {cuda.card().name}, from Python; batches of {sizes} with distinct"
+        " keys. Their inputs and outputs are on the card, in pinned memory, or in ordinary NumPy"
+        " arrays, of which each call makes new ones."
     )
 
 
-def _print_json(
-    rows: list[output.FigureRow], backend: str, clock: float, setups: dict[str, output.Setup]
-) -> None:
-    read_back = plan.shared(setup.clock_mhz for setup in setups.values())
-    document = {
-        "backend": backend,
-        "batch": plan.shared(row.batch for row in rows),
-        "clock_mhz": clock if "cycles_per_op" in rows[0].figures else read_back,
-        "results": [row.as_json(**setups[row.scheme].as_json()) for row in rows],
-    }
-    output.print_json("bench", document)
-
-
-def _batches(schemes: list[Scheme], batch: int | None, backend: str) -> dict[Scheme, int]:
-    return {scheme: batch or workload.of(scheme).batch_on(backend) for scheme in schemes}
-
-
-def _measure(kem: KEM, batch: int, clock: float) -> list[output.FigureRow]:
-    many, lone = benchmark.Exchange(kem, batch), benchmark.Exchange(kem, 1)
-    rows: list[output.FigureRow] = []
-    for operation in benchmark.OPERATIONS:
-        figures = benchmark.throughput(many, operation, clock) | benchmark.latency(lone, operation)
-        rows.append(output.FigureRow(kem.scheme.name, operation, batch, figures))
-    if not (many.secrets_agree() and lone.secrets_agree()):
-        raise CheckFailed(f"the shared secrets of {kem.scheme.name} differ on {kem.backend}")
-    return rows
-
-
-def _print_text(
-    rows: list[output.FigureRow], backend: str, clock: float, setups: Iterable[output.Setup]
-) -> None:
-    figures = rows[0].figures
-    batches = "batches with distinct keys"
-    if "microseconds_per_op" in figures:
-        if backend == "fpga":
-            output.print_text(
-                f"Best wall time on the board, from Python, the processor's share included;"
-                f" {batches}. {output.describe(setups)}"
-            )
-        else:
-            output.print_text(
-                f"Best wall time on one core of this machine, from Python; {batches}."
-            )
-        output.print_text()
-        titles = {
-            "microseconds_per_op": "Microseconds\nin a batch",
-            "microseconds_alone": "Microseconds\nalone",
-            "ops_per_second": "Operations/s\nin a batch",
-        }
-        output.print_figures(titles, rows)
-        if "round_trips_per_batch" not in figures:
-            return
-    elif "cycles_per_op" in figures:
-        route = figures["cycles_per_op"].route
-        output.print_text(f"Cycles of the simulated board, {route} route; {batches}.")
-        output.print_text()
-        titles = {
-            "cycles_per_op": "Cycles each\nin a batch",
-            "cycles_alone": "Cycles\nalone",
-            "ops_per_second": f"Operations/s\nat {clock:g} MHz",
-        }
-        output.print_figures(titles, rows)
-    else:
-        output.print_text(f"{backend} counts no cycles; rtl does. Traffic over {batches}.")
+def _print_memories(rows: Sequence[Row], method: str) -> None:
+    """The three side by side, and one operation alone in the last of them."""
+    lines: dict[tuple[str, str], list[Row]] = {}
+    for row in rows:
+        lines.setdefault((str(row.labels["scheme"]), str(row.labels["operation"])), []).append(row)
+    cells = [
+        [
+            scheme if operation == OPERATIONS[0] else "",
+            operation,
+            *(wording.number(row.figures["ops_per_second"]) for row in found),
+            wording.number(found[-1].figures["microseconds_alone"]),
+        ]
+        for (scheme, operation), found in lines.items()
+    ]
+    titles = [*(f"{title}\neach second" for title in _MEMORIES.values()), "Alone\nus"]
+    output.print_text(method)
     output.print_text()
-    titles = {
-        "bytes_to_device_per_op": "Bytes each\nto fabric",
-        "bytes_from_device_per_op": "Bytes each\nfrom fabric",
-        "round_trips_per_batch": "Round trips\na batch",
-    }
-    output.print_figures(titles, rows)
+    output.print_table(["Scheme", "Step", *(f"{t}\nmeasured" for t in titles)], cells, 2)

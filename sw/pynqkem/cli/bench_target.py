@@ -1,6 +1,5 @@
 """pynqkem bench --target"""
 
-from collections.abc import Sequence
 from dataclasses import asdict
 
 from .. import _backends, results, targets
@@ -9,6 +8,7 @@ from .._core import progress
 from .._core.catalogue import Scheme
 from .._core.errors import InvalidInput
 from ..bench.benchmark import OPERATIONS
+from ..results import Row
 from ..targets.counts import WrongBytes
 from . import output, plan, saving
 from .exits import CheckFailed
@@ -30,12 +30,12 @@ def run(
     backend = _choose_backend(backend, overlay)
     targets.require(target)
     plan.announce({scheme: size + 1 for scheme, size in sizes.items()}, backend, "--batch", overlay)
-    rows, saved, details = [], [], {}
+    beside, rows = _backends.BACKENDS[backend], []
     for place, scheme in plan.numbered(list(sizes)):
         progress.report(f"{place} Counting {scheme.name} on {target.name}")
         size, codesign, digest = sizes[scheme], None, None
         try:
-            if backend != "cpu":
+            if beside.has_fabric:
                 chosen = scheme.family if overlay is None else overlay
                 codesign = targets.count(scheme, target, chosen, batch=size, backend=backend)
                 digest = results.overlay_hash(chosen)
@@ -43,56 +43,43 @@ def run(
         except WrongBytes as error:
             raise CheckFailed(str(error)) from None
         peer = targets.peer_of(scheme, target)
-        details[scheme.name] = {
-            "overlay": codesign.overlay if codesign else None,
-            "peer": peer.name if peer else None,
-        }
+        setup: dict[str, results.Label] = {"target": target.name, "backend": backend, "batch": size}
+        setup["overlay"] = codesign.overlay if codesign else None
+        setup["peer"] = peer.name if peer else None
+        clock = assumed.clock_mhz if beside.counts_cycles else None
         for operation in OPERATIONS:
+            labels = {"scheme": scheme.name, "operation": operation, **setup}
             figures = targets.figures(operation, software, codesign, assumed)
-            rows.append(output.FigureRow(scheme.name, operation, size, figures))
-            labels = {"scheme": scheme.name, "operation": operation, "target": target.name}
-            setup = {"backend": backend, "batch": size, **details[scheme.name]}
-            route = _backends.BACKENDS[backend].route
-            clock = assumed.clock_mhz if route else None
-            saved.append(results.Row({**labels, **setup}, figures, digest, clock, route))
+            rows.append(Row(labels, figures, digest, clock, beside.route))
 
-    if as_json:
-        document = {
-            "target": target.name,
-            "backend": backend,
-            "batch": plan.shared(sizes.values()),
-            **asdict(assumed),
-            "assumptions": assumed.statements(),
-            "results": [row.as_json(**details[row.scheme]) for row in rows],
-        }
-        output.print_json("bench", document)
-    else:
-        _print_software(rows, target, [each["peer"] for each in details.values()])
-        if backend != "cpu":
-            _print_share(rows, backend)
-        if backend == "rtl":
+    if not as_json:
+        _print_software(rows, target)
+        if beside.has_fabric:
+            _print_share(rows, beside)
+        if beside.counts_cycles:
             _print_speedup(rows, assumed)
-    save(saved, notes=assumed.statements())
+    notes = assumed.statements()
+    document = plan.summary(backend, rows, target=target.name, **asdict(assumed), assumptions=notes)
+    save(rows, notes=notes, json=document if as_json else None)
 
 
 def _choose_backend(backend: str, overlay: object) -> str:
     """What stands beside the target: a simulated fabric or, with cpu, nothing."""
     found = _backends.find(backend)
-    if found == "auto":
+    if found == _backends.AUTO:
         obstacle = _backends.BACKENDS["rtl"].obstacle()
         if obstacle:
             progress.report(f"Using csim, so there is no speed-up: {obstacle}")
         return "csim" if obstacle else "rtl"
-    if found not in ("cpu", "csim", "rtl"):
+    beside = _backends.BACKENDS[found]
+    if not (beside.is_software or beside.is_simulated):
         raise InvalidInput(f"--target takes the backend cpu, csim or rtl, not {found}")
-    if found == "cpu" and overlay is not None:
+    if beside.is_software and overlay is not None:
         raise InvalidInput("the cpu backend has no overlay; choose the backend rtl or csim")
     return found
 
 
-def _print_software(
-    rows: list[output.FigureRow], target: targets.Target, peers: Sequence[str | None]
-) -> None:
+def _print_software(rows: list[Row], target: targets.Target) -> None:
     output.print_text(
         f"Instructions of {target.description}, under QEMU; batches with distinct keys."
         " First in software alone."
@@ -109,19 +96,18 @@ def _print_software(
         output.print_figures(titles | {"peer_instructions_alone": "The peer's,\nalone"}, group)
     if compared:
         output.print_text()
-    for peer in dict.fromkeys(filter(None, peers)):
+    for peer in dict.fromkeys(filter(None, (row.labels["peer"] for row in rows))):
         output.print_text(f"Peer: {peer}.")
 
 
-def _print_share(rows: list[output.FigureRow], backend: str) -> None:
+def _print_share(rows: list[Row], beside: _backends.Backend) -> None:
+    cycles = f"{beside.name} counts no cycles; rtl does, and gives a speed-up."
+    if beside.counts_cycles:
+        cycles = f"Cycles are the fabric's, {beside.route} route."
     output.print_text()
     output.print_text(
-        "The ARM's share beside the overlay, without the device, polling or cache maintenance. "
-        + (
-            f"Cycles are the fabric's, {_backends.BACKENDS[backend].route} route."
-            if backend == "rtl"
-            else f"{backend} counts no cycles; rtl does, and gives a speed-up."
-        )
+        "The ARM's share beside the overlay, without the device, polling or cache maintenance."
+        f" {cycles}"
     )
     output.print_text()
     titles = {
@@ -132,7 +118,7 @@ def _print_share(rows: list[output.FigureRow], backend: str) -> None:
     output.print_figures(titles, rows)
 
 
-def _print_speedup(rows: list[output.FigureRow], assumed: targets.Assumptions) -> None:
+def _print_speedup(rows: list[Row], assumed: targets.Assumptions) -> None:
     output.print_text()
     output.print_text("On a board with the overlay, and its speed-up over software alone.")
     output.print_text()

@@ -1,6 +1,7 @@
 """Arguments and options that several commands take."""
 
 import functools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -10,10 +11,19 @@ from .. import _backends
 from .._backends.pynq.attached import Attached
 from .._core.catalogue import Scheme, find_scheme, schemes
 from .._core.errors import InvalidInput
+from ..bench.benchmark import DEFAULT_CLOCK_MHZ
 
 _Command = Callable[..., None]
 _MAX_BATCH, _MAX_CARD_BATCH = 100_000, 1 << 20
 _NAMED = f"{__name__}.schemes_are_named"
+
+
+class Megahertz(click.FloatRange):
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if math.isnan(number):  # No comparison puts it out of range.
+            self.fail("expected a number.", param, ctx)
+        return number
 
 
 def scheme_arguments(*defaults: str) -> Callable[[_Command], _Command]:
@@ -89,5 +99,13 @@ backend = click.option(
     is_eager=True,  # --batch needs it
     show_default=True,
     help="cpu, fpga, csim, rtl or cuda; `pynqkem list` shows which can run here.",
+)
+clock = click.option(
+    "--clock",
+    metavar="MHZ",
+    type=Megahertz(1, 1000),
+    default=DEFAULT_CLOCK_MHZ,
+    show_default=True,
+    help="On rtl, the fabric clock that turns cycles into times and rates.",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")

@@ -5,7 +5,7 @@ import click
 from .. import _backends, profiling
 from .._core.catalogue import find_scheme
 from .._core.errors import InvalidInput
-from . import options, output, profile_fabric, profile_software, saving
+from . import options, profile_fabric, profile_software, saving
 
 
 @click.command("profile")
@@ -44,15 +44,15 @@ def command(
     """
     found, backend = find_scheme(scheme), _backends.find(backend)
     wants_fabric = overlay is not None or tasks
-    if backend == "rtl" or (backend == "auto" and wants_fabric):
+    automatic = "rtl" if wants_fabric else "cpu"
+    place = _backends.BACKENDS[automatic if backend == _backends.AUTO else backend]
+    if place.counts_cycles:
         fabric = profiling.profile_fabric(found, overlay=overlay, batch=batch)
-        if as_json:
-            output.print_json("profile", profile_fabric.document(fabric))
-        else:
+        if not as_json:
             profile_fabric.print_text(fabric, tasks)
-        if save:
-            save(profile_fabric.rows(fabric, overlay or found.family), notes=[profile_fabric.KEY])
-    elif backend not in ("auto", "cpu"):
+        rows = profile_fabric.rows(fabric, overlay or found.family)
+        key, document = profile_fabric.KEY, profile_fabric.document(fabric)
+    elif not place.is_software:
         raise InvalidInput(
             f"{backend} has no probes: profile the fabric on rtl, and the processor on cpu"
         )
@@ -60,8 +60,8 @@ def command(
         raise InvalidInput("the cpu backend has no overlay and no tasks; use --backend rtl")
     else:
         software = profiling.profile_software(found, batch=batch)
-        if as_json:
-            output.print_json("profile", profile_software.document(software))
-        else:
+        if not as_json:
             profile_software.print_text(software)
-        save(profile_software.rows(software), notes=[profile_software.KEY])
+        rows = profile_software.rows(software)
+        key, document = profile_software.KEY, profile_software.document(software)
+    save(rows, notes=[key], json=document if as_json else None)

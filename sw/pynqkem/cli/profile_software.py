@@ -14,11 +14,7 @@ KEY = (
 _PARTITION = "partition"
 
 
-def _parts(profile: SoftwareProfile, times: StepTimes) -> dict[str, tuple[str, ...]]:
-    return {step: (step,) for step in times.samples} | {_PARTITION: profile.partition}
-
-
-def _figures(times: StepTimes, steps: tuple[str, ...]) -> dict[str, Figure]:
+def _figures(times: StepTimes, *steps: str) -> dict[str, Figure]:
     share, bound = times.share(*steps), times.bound(*steps)
     figures = {
         "microseconds_per_op": Figure(share * times.microseconds, "measured"),
@@ -29,17 +25,23 @@ def _figures(times: StepTimes, steps: tuple[str, ...]) -> dict[str, Figure]:
     return figures | ({"amdahl_bound": Figure(bound, "estimated")} if bound < math.inf else {})
 
 
+def _parts(profile: SoftwareProfile, times: StepTimes) -> dict[str, dict[str, Figure]]:
+    """The figures of each step, and then of the partition."""
+    steps = {step: _figures(times, step) for step in times.samples}
+    return steps | {_PARTITION: _figures(times, *profile.partition)}
+
+
 def document(profile: SoftwareProfile) -> dict[str, object]:
     operations = []
     for operation, times in profile.operations.items():
-        steps = [{"step": step, **_figures(times, (step,))} for step in times.samples]
+        parts = _parts(profile, times)
         operations.append(
             {
                 "operation": operation,
                 "microseconds_per_op": Figure(times.microseconds, "measured"),
                 "samples": sum(times.samples.values()),
-                "steps": steps,
-                _PARTITION: {"steps": profile.partition, **_figures(times, profile.partition)},
+                "steps": [{"step": step, **parts[step]} for step in times.samples],
+                _PARTITION: {"steps": profile.partition, **parts[_PARTITION]},
             }
         )
     labels = {"scheme": profile.scheme, "backend": "cpu", "code": profile.code}
@@ -50,9 +52,9 @@ def rows(profile: SoftwareProfile) -> list[results.Row]:
     labels: dict[str, results.Label] = {"scheme": profile.scheme, "backend": "cpu"}
     labels |= {"code": profile.code, "batch": profile.batch}
     return [
-        results.Row(labels | {"operation": operation, "step": name}, _figures(times, steps))
+        results.Row(labels | {"operation": operation, "step": name}, figures)
         for operation, times in profile.operations.items()
-        for name, steps in _parts(profile, times).items()
+        for name, figures in _parts(profile, times).items()
     ]
 
 
@@ -65,18 +67,17 @@ def print_text(profile: SoftwareProfile) -> None:
         f" {100 * error:.1f} points."
     )
     output.print_text()
-    table = []
-    for name, steps in _parts(profile, operations[0]).items():
-        cells = [STEPS.get(name, "Partition: all *") + " *" * (name in profile.partition)]
-        for times in operations:
-            bound = times.bound(*steps)
-            cells += [
-                f"{times.share(*steps):.1%}",
-                f"{bound:.2f}x" if bound < 10 else f"{bound:.0f}x",
-            ]
-        table.append(cells)
+    parts, table = [_parts(profile, times) for times in operations], []
+    for name in parts[0]:
+        title = STEPS.get(name, "Partition: all *") + " *" * (name in profile.partition)
+        table.append([title, *(cell for each in parts for cell in _cells(each[name]))])
     table.append(["Microseconds", *(c for t in operations for c in (f"{t.microseconds:,.1f}", ""))])
     headings = [title for name in profile.operations for title in (f"{name}\nshare", "\nbound")]
     output.print_table(["Step", *headings], table)
     output.print_text()
     output.print_text(KEY)
+
+
+def _cells(figures: dict[str, Figure]) -> tuple[str, str]:
+    bound = figures["amdahl_bound"].value if "amdahl_bound" in figures else math.inf
+    return f"{figures['percent'].value:.1f}%", f"{bound:.2f}x" if bound < 10 else f"{bound:.0f}x"

@@ -1,5 +1,8 @@
 """pynqkem steps"""
 
+from collections.abc import Callable
+from typing import Any
+
 import click
 
 from .. import _backends, cuda
@@ -18,31 +21,16 @@ _TITLES = {
 _SIZES = ("n", "columns", "count")
 
 
+def _sizes(flag: str, name: str, meaning: str, default: str) -> Callable[..., Any]:
+    text = f"{meaning}; may be repeated.  [default: {default}]"
+    return click.option(flag, name, metavar="N", type=int, multiple=True, help=text)
+
+
 @click.command("steps")
 @click.argument("chosen", metavar="[STEP]...", nargs=-1)
-@click.option(
-    "--n",
-    "sides",
-    metavar="N",
-    type=int,
-    multiple=True,
-    help="The side of the matrix; may be repeated.  [default: 640 to 6,144]",
-)
-@click.option(
-    "--columns",
-    metavar="N",
-    type=int,
-    multiple=True,
-    help="The columns of a product; may be repeated.  [default: 8, and some up to 3,200]",
-)
-@click.option(
-    "--count",
-    "counts",
-    metavar="N",
-    type=int,
-    multiple=True,
-    help="Polynomials at once; may be repeated.  [default: 1, 100 and 65,536]",
-)
+@_sizes("--n", "sides", "The side of the matrix", "640 to 6,144")
+@_sizes("--columns", "columns", "The columns of a product", "8, and some up to 3,200")
+@_sizes("--count", "counts", "Polynomials at once", "1, 100 and 65,536")
 @saving.option
 @options.as_json
 def command(
@@ -74,15 +62,13 @@ def command(
         f"Best wall time from Python, in microseconds, on one {card.name}. Copies are from and to"
         ' pinned memory. Software is Kernels(backend="cpu"), on one core.'
     )
-    if as_json:
-        results = [{**row.labels, **row.figures} for row in rows]
-        output.print_json("steps", {"card": card, "results": results})
-    else:
+    if not as_json:
         output.print_text(method)
         for step in wanted:
             output.print_text()
             _print_step(step, [row for row in rows if row.labels["step"] == step])
-    save(rows, machine=card.as_machine(), notes=[method])
+    document = {"card": card, "results": [output.as_item(row) for row in rows]}
+    save(rows, machine=card.as_machine(), notes=[method], json=document if as_json else None)
 
 
 def _print_step(step: str, rows: list[Row]) -> None:

@@ -6,26 +6,16 @@ from dataclasses import asdict
 import click
 from click.core import ParameterSource
 
-from .. import _backends, results, tuning
+from .. import _backends, tuning
 from .._backends import OverlayChoice, tuning_file, tunings
 from .._core import progress
 from .._core.catalogue import Scheme
 from .._core.errors import InvalidInput
-from ..bench.benchmark import DEFAULT_CLOCK_MHZ
 from ..kem import KEM
 from ..results import wording
 from . import options, output, plan, saving, tune_output
 
-_SWEEP_OPTIONS = (
-    "objective",
-    "sizes",
-    "baseline",
-    "clock",
-    "no_store",
-    "overlay",
-    "attach",
-    "save",
-)
+_STORE_PARAMETERS = {"schemes", "show", "clear", "backend", "as_json"}
 
 
 def _sizes(
@@ -62,14 +52,7 @@ def _sizes(
     show_default=True,
     help="The fixed number in flight to compare with.",
 )
-@click.option(
-    "--clock",
-    metavar="MHZ",
-    type=click.FloatRange(1, 1000),
-    default=DEFAULT_CLOCK_MHZ,
-    show_default=True,
-    help="On rtl, the fabric clock that turns cycles into time.",
-)
+@options.clock
 @click.option("--no-store", is_flag=True, help="Report the choice, but leave batch calls alone.")
 @click.option("--show", is_flag=True, help="List what is stored for this machine.")
 @click.option("--clear", is_flag=True, help="Remove what is stored for this machine.")
@@ -118,10 +101,7 @@ def command(
             outcome = tuning.tune(
                 kem, goal, sizes=sizes, baseline=baseline, clock_mhz=clock, progress=progress.report
             )
-            rows += [
-                results.kem_row(kem, figures, overlay=overlay, clock_mhz=clock, **labels)
-                for labels, figures in tune_output.labelled_figures(outcome)
-            ]
+            rows += plan.rows(kem, overlay, clock, tune_output.labelled_figures(outcome))
         documents.append(tune_output.as_json(outcome))
         if not as_json:
             tune_output.print_text(outcome)
@@ -129,22 +109,22 @@ def command(
             tuning.store(outcome)
 
     path = str(tuning_file.location()) if is_stored else None
-    if as_json:
-        common = {"backend": backend, "objective": goal.text, "baseline": baseline}
-        output.print_json("tune", {**common, "stored_in": path, "results": documents})
-    elif path:
+    if not as_json and path:
         output.print_text("Batch calls use this from now on, until `pynqkem tune --clear`.")
         click.echo(f"Stored in {path}")
-    else:
+    elif not as_json:
         output.print_text("Nothing was stored, so batch calls are as they were.")
-    save(rows, notes=[f"The objective is {goal.text}; changes are against {baseline} in flight."])
+    common = {"backend": backend, "objective": goal.text, "baseline": baseline, "stored_in": path}
+    note = f"The objective is {goal.text}; changes are against {baseline} in flight."
+    save(rows, notes=[note], json={**common, "results": documents} if as_json else None)
 
 
 def _require_no_sweep(show: bool, clear: bool) -> None:
     if show and clear:
         raise InvalidInput("choose --show or --clear")
-    for name in _SWEEP_OPTIONS:
-        if click.get_current_context().get_parameter_source(name) is ParameterSource.COMMANDLINE:
+    context = click.get_current_context()
+    for name in sorted(context.params.keys() - _STORE_PARAMETERS):
+        if context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             flag = "--show" if show else "--clear"
             raise InvalidInput(f"{flag} tunes nothing, so leave out --{name.replace('_', '-')}")
 
@@ -153,7 +133,7 @@ def _manage(schemes: list[Scheme], backend: str, clear: bool, as_json: bool) -> 
     machine, names = tuning_file.this_machine(), {scheme.name for scheme in schemes}
 
     def is_meant(entry: tuning_file.Entry) -> bool:
-        is_here = entry.machine == machine and backend in ("auto", entry.backend)
+        is_here = entry.machine == machine and backend in (_backends.AUTO, entry.backend)
         return is_here and entry.scheme in names
 
     try:

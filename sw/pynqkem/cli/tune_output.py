@@ -69,7 +69,7 @@ def print_text(outcome: Outcome) -> None:
         )
     else:
         route = f", {outcome.route} route" if outcome.route else ""
-        memory = ", with pinned memory" if outcome.backend == "cuda" else ""
+        memory = ", with pinned memory" if BACKENDS[outcome.backend].is_card else ""
         how = f"Times are the best wall times, from Python{route}{memory}."
     output.print_text(
         f"{outcome.scheme} on {outcome.backend}, minimising {outcome.objective.text}. {how}"

@@ -148,10 +148,10 @@ def _run(handle: KemHandle, operation: str, batch: Batch) -> None:
     """The coins are those of `pynqkem bench`, and so are the cycles."""
     scheme, count = batch.scheme, batch.count
     if operation == "keygen":
-        coins = benchmark._coins(b"keygen", count, scheme.keygen_coin_bytes)
+        coins = benchmark.fixed_coins(scheme, operation, count)
         handle.call("pqk_keygen_batch", count, batch.pks, batch.sks, coins, None)
     elif operation == "encaps":
-        coins = benchmark._coins(b"encaps", count, scheme.encaps_coin_bytes)
+        coins = benchmark.fixed_coins(scheme, operation, count)
         handle.call("pqk_encaps_batch", count, batch.cts, batch.sent, batch.pks, coins, None)
     else:
         handle.call("pqk_decaps_batch", count, batch.received, batch.sks, count, batch.cts, None)

@@ -88,14 +88,12 @@ def counting_emulator(target: Target) -> tuple[str, ...]:
         )
     flags = ["-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={1 if major < 9 else 2}"]
     source = SOURCES / "counter.c"
-    folder = cache.entry(
-        "qemu-plugin",
-        [*flags, os.uname().machine, *cache.contents(source, SOURCES / "meter.h")],
-        lambda folder: _compile_plugin(source, flags, folder),
-    )
+
+    def fill(folder: Path) -> None:
+        tools.run(["cc", *flags, source, "-o", folder / "counter.so"])
+
+    key: list[bytes | str] = [*flags, os.uname().machine]
+    key += cache.contents(source, SOURCES / "meter.h")
+    folder = cache.entry("qemu-plugin", key, fill)
     # In QEMU's options a comma separates, unless it is doubled.
     return *qemu, "-plugin", "file=" + str(folder / "counter.so").replace(",", ",,")
-
-
-def _compile_plugin(source: Path, flags: list[str], folder: Path) -> None:
-    tools.run(["cc", *flags, source, "-o", folder / "counter.so"])

@@ -8,20 +8,18 @@ import dataclasses
 import hashlib
 import json
 import os
-import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-import hlsflow
 from hlsflow import cache
 
 from .. import _backends, inputs
 from .._backends import workload
-from .._core import progress
+from .._backends.simulated.backend import Simulated
 from .._core.catalogue import Scheme, find_scheme
-from .._core.errors import BackendUnavailable, DeviceError, ExperimentalWarning, InvalidInput
+from .._core.errors import BackendUnavailable, DeviceError, InvalidInput
 from ..bench import benchmark
 from ..bench.benchmark import OPERATIONS, Exchange
 from ..kem import KEM
@@ -107,21 +105,23 @@ def count(
     size = workload.of(found).batch if batch is None else inputs.count(batch)
     if not 1 <= size <= MAX_BATCH:
         raise InvalidInput(f"a batch on a target has from 1 to {MAX_BATCH:,} items, not {size:,}")
-    backend = _backends.find(backend)
-    if backend not in ("rtl", "csim"):
+    simulated = _backends.BACKENDS.get(backend := _backends.find(backend))
+    if not isinstance(simulated, Simulated):
         raise InvalidInput(f"an overlay beside a target runs on rtl or csim, not on {backend}")
-    loaded = None if overlay is None else _backends.RTL.find_sources(overlay)
+    loaded = None if overlay is None else simulated.find_sources(overlay)
     emulator = builds.counting_emulator(processor)
 
-    recording = _record(found, size, loaded, backend) if loaded else None
+    recording = _record(found, size, loaded, simulated) if loaded else None
     device = ["tape", str(recording.folder / _TAPE)] if recording else ["cpu"]
     command = [*emulator, str(builds.build(processor) / "runner")]
     key = [*command, *device, os.environ.get("PYNQKEM_CPU", "")]
     run = _cached(found, size, key, lambda folder: Runner(command, found, device))
-    if run.sha256 != _expected_sha256(found, size):
+    with benchmark.reference(found) as software:
+        expected = _exchange(software, size)
+    if run.sha256 != expected:
         raise WrongBytes(f"{found.name} gives other bytes on {processor.name} than it does here")
 
-    timed = recording.reports if recording and backend == "rtl" else None
+    timed = recording.reports if recording and simulated.counts_cycles else None
     costs = {
         operation: Cost(
             instructions=run.reports[many].instructions / size,
@@ -135,10 +135,9 @@ def count(
     return Counts(found, processor, loaded.name if loaded else None, size, costs, stack_bytes)
 
 
-def _record(scheme: Scheme, batch: int, overlay: Overlay, backend: str) -> _Run:
-    _backends.require(backend)
-    build = hlsflow.build_rtl if backend == "rtl" else hlsflow.build_csim
-    simulator = build(overlay.design, progress=progress.report)
+def _record(scheme: Scheme, batch: int, overlay: Overlay, backend: Simulated) -> _Run:
+    backend.require()
+    simulator = backend.simulator(overlay)
     runner = builds.build(None) / "runner"
     try:
         return _cached(
@@ -177,10 +176,3 @@ def _exchange(kem: KEM | Runner, batch: int) -> str:
         for rows in exchange.outputs.values():
             digest.update(rows.tobytes())
     return digest.hexdigest()
-
-
-def _expected_sha256(scheme: Scheme, batch: int) -> str:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ExperimentalWarning)
-        with KEM(scheme, "cpu") as kem:
-            return _exchange(kem, batch)

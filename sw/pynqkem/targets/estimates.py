@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .._backends import BACKENDS
+from .._backends import RTL
 from .._core.figures import Figure
 from ..bench.benchmark import DEFAULT_CLOCK_MHZ, Figures
 from .counts import Counts
@@ -57,7 +57,7 @@ def figures(
     if share.cycles is None or share.cycles_alone is None:
         return found
 
-    route = BACKENDS["rtl"].route
+    route = RTL.route
     in_batch = assumed.microseconds(share.instructions, share.cycles)
     lone = assumed.microseconds(share.instructions_alone, share.cycles_alone)
     return found | {

@@ -25,7 +25,7 @@ def default_sizes(scheme: Scheme, backend: str) -> list[int]:
     """1, 2, 3, 4, 6, 8, 12... up to what an untuned batch has in flight."""
     most = workload.of(scheme).tuned_rows(backend)
     powers = [1 << bit for bit in range(most.bit_length())]
-    is_coarse = BACKENDS[backend].cycles_per_second or backend in tunings.KNOBS
+    is_coarse = BACKENDS[backend].is_simulated or backend in tunings.KNOBS
     fine = min(most, _FINE_SIMULATED) if is_coarse else most
     return sorted({*powers, *(power * 3 // 2 for power in powers if power * 3 // 2 <= fine)})
 
@@ -50,9 +50,8 @@ def sizes_to_try(
 
 
 def _size(size: object, backend: str) -> int:
-    return tunings.checked({"keygen": {tunings.IN_FLIGHT: size}}, backend)["keygen"][
-        tunings.IN_FLIGHT
-    ]
+    checked = tunings.checked({"keygen": {tunings.IN_FLIGHT: size}}, backend)
+    return checked["keygen"][tunings.IN_FLIGHT]
 
 
 def tune(
@@ -79,7 +78,7 @@ def tune(
         On ``rtl``, the clock that turns cycles into time.
     """
     goal = objective if isinstance(objective, Objective) else Objective(objective)
-    is_simulated = BACKENDS[kem.backend].cycles_per_second is not None
+    is_simulated = BACKENDS[kem.backend].is_simulated
     if is_simulated and kem.cycles is None:
         raise InvalidInput(f"{kem.backend} keeps no time, so it cannot be tuned; rtl can")
     if not 0 < clock_mhz < math.inf:

@@ -2,14 +2,14 @@
 
 import copy
 import time
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 
 from .. import cuda
-from .._backends import tunings
-from .._core.errors import DeviceError, ExperimentalWarning
+from .._backends import BACKENDS, tunings
+from .._core.errors import DeviceError
+from ..bench import benchmark
 from ..inputs import Bytes
 from ..kem import KEM
 
@@ -26,11 +26,7 @@ class Trials:
     def __init__(self, kem: KEM, rows: int) -> None:
         self._kem, self._rows = copy.copy(kem), rows  # The copy shares all but the tuning.
         self.is_disturbed = False
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ExperimentalWarning)
-            software = KEM(kem.scheme, "cpu")
-        with software:
-            software.tuning = {}
+        with benchmark.reference(kem.scheme) as software:
             random = np.random.default_rng(0)  # Fixed coins, so that cycle counts repeat.
             sizes = kem.scheme.keygen_coin_bytes, kem.scheme.encaps_coin_bytes
             first, second = (random.integers(0, 256, (rows, size), np.uint8) for size in sizes)
@@ -39,7 +35,7 @@ class Trials:
         self._inputs = {"keygen": [first], "encaps": [pks, second], "decaps": [sks, cts]}
         self._answers = {"keygen": [pks, sks], "encaps": [cts, sss], "decaps": [sss]}
         self._pinned: dict[str, list[Bytes]] = {}
-        if kem.backend == "cuda":  # From ordinary memory, the processor's copies would be timed.
+        if BACKENDS[kem.backend].is_card:  # From ordinary memory, the copies would be timed.
             for operation, answers in self._answers.items():
                 self._inputs[operation] = [*map(cuda.to_pinned, self._inputs[operation])]
                 self._pinned[operation] = [cuda.pinned_empty(each.shape) for each in answers]
