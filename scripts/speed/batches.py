@@ -11,7 +11,7 @@ from pynqkem import results
 from pynqkem._core import native
 from pynqkem._core.catalogue import Scheme
 from pynqkem._core.handle import KemHandle
-from pynqkem.cli.output import FigureRow
+from pynqkem.cli import output
 
 seconds_option = click.option(
     "--seconds",
@@ -25,17 +25,18 @@ save_option = click.option(
 )
 
 
-def save_rows(path: Path | None, rows: Sequence[FigureRow], *notes: str) -> None:
+def save_rows(
+    path: Path | None, rows: Sequence[results.Row], *notes: str, json: dict[str, object] | None
+) -> None:
+    """With ``json``, the result is also printed, with those keys beside its own."""
+    name = click.get_current_context().command.name or ""
+    notes = (f"The library ran its {native.cpu_code()} code.", *notes)
+    result = results.Result.now(f"python scripts/speed {name}", rows, notes=notes)
     if path:
-        command = f"python scripts/speed {click.get_current_context().command.name}"
-        kept = [
-            results.Row(
-                {"scheme": row.scheme, "operation": row.operation, "batch": row.batch}, row.figures
-            )
-            for row in rows
-        ]
-        notes = (f"The library ran its {native.cpu_code()} code.", *notes)
-        results.save(results.Result.now(command, kept, notes=notes), path)
+        results.save(result, path)
+    if json is not None:
+        items = [*map(output.as_item, rows)]
+        output.print_json(name, {**results.files.shape(result), **json, "results": items})
 
 
 class Batch:

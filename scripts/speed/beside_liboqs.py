@@ -20,6 +20,7 @@ from pynqkem._core.figures import Figure
 from pynqkem.cli import options, output
 from pynqkem.cli.exits import CheckFailed
 from pynqkem.inputs import Bytes
+from pynqkem.results import Row
 from pynqkem.targets.builds import cmake
 
 CRATE, LIBOQS = "0.11.0", "0.13.0"
@@ -93,7 +94,7 @@ def peer_calls(liboqs: ctypes.CDLL, batch: Batch) -> dict[str, Callable[[], obje
     }
 
 
-def compare(liboqs: ctypes.CDLL, scheme: Scheme, seconds: float) -> list[output.FigureRow]:
+def compare(liboqs: ctypes.CDLL, scheme: Scheme, seconds: float) -> list[Row]:
     count = workload.of(scheme).batch
     our_batch, their_batch = Batch(scheme, count), Batch(scheme, count)
     their_calls = peer_calls(liboqs, their_batch)
@@ -105,7 +106,7 @@ def compare(liboqs: ctypes.CDLL, scheme: Scheme, seconds: float) -> list[output.
             "liboqs_microseconds_per_op": Figure(theirs * 1e6 / count, "measured"),
             "percent_of_liboqs_speed": Figure(100 * theirs / ours, "measured"),
         }
-        rows.append(output.FigureRow(scheme.name, operation, count, figures))
+        rows.append(Row({"scheme": scheme.name, "operation": operation, "batch": count}, figures))
     if not our_batch.same_bytes_as(their_batch):
         raise CheckFailed(f"liboqs gives other bytes for {scheme.name}")
     return rows
@@ -124,9 +125,10 @@ def command(schemes: list[Scheme], seconds: float, save: Path | None, as_json: b
     for scheme in schemes:
         progress.report(f"Timing {scheme.name}")
         rows += compare(liboqs, scheme, seconds)
-    save_rows(save, rows, f"The peer is liboqs {LIBOQS}.")
+    save_rows(
+        save, rows, f"The peer is liboqs {LIBOQS}.", json={"liboqs": LIBOQS} if as_json else None
+    )
     if as_json:
-        output.print_json("liboqs", {"liboqs": LIBOQS, "results": [row.as_json() for row in rows]})
         return
     output.print_text(
         f"Least processor time on one core of this machine, beside liboqs {LIBOQS} compiled for"

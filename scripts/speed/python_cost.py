@@ -14,6 +14,7 @@ from pynqkem._core import native, progress
 from pynqkem._core.catalogue import Scheme
 from pynqkem._core.figures import Figure
 from pynqkem.cli import options, output
+from pynqkem.results import Row
 
 BATCH = 1000
 
@@ -42,7 +43,7 @@ def share_outside_c(operation: str, python_call: Callable[[], object], seconds: 
     return statistics.median(shares)
 
 
-def compare(scheme: Scheme, seconds: float) -> list[output.FigureRow]:
+def compare(scheme: Scheme, seconds: float) -> list[Row]:
     batch = Batch(scheme, BATCH)
     rows = []
     with KEM(scheme, "cpu") as kem:
@@ -59,7 +60,8 @@ def compare(scheme: Scheme, seconds: float) -> list[output.FigureRow]:
                 "microseconds_per_op": Figure(in_python * 1e6 / BATCH, "measured"),
                 "python_percent": Figure(100 * share, "measured"),
             }
-            rows.append(output.FigureRow(scheme.name, operation, BATCH, figures))
+            labels = {"scheme": scheme.name, "operation": operation, "batch": BATCH}
+            rows.append(Row(labels, figures))
     return rows
 
 
@@ -73,9 +75,8 @@ def command(schemes: list[Scheme], seconds: float, save: Path | None, as_json: b
     for scheme in schemes:
         progress.report(f"Timing {scheme.name}")
         rows += compare(scheme, seconds)
-    save_rows(save, rows)
+    save_rows(save, rows, json={} if as_json else None)
     if as_json:
-        output.print_json("python", {"results": [row.as_json() for row in rows]})
         return
     output.print_text(
         "Least processor time on one core of this machine, and the median share that is spent"

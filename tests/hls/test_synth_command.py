@@ -6,7 +6,7 @@ import json
 import pytest
 
 import hlsflow
-from pynqkem import InvalidInput, overlays
+from pynqkem import InvalidInput, overlays, results
 from pynqkem.overlays import reports
 
 pytestmark = pytest.mark.usefixtures("rtl")
@@ -62,7 +62,8 @@ def test_json_the_report_and_the_verilog_agree(cli, tiny, tmp_path):
     shown, stored = json.loads(result.stdout), json.loads((tiny / "report.json").read_text())
     verilog = (tmp_path / "tiny.v").read_bytes()
 
-    assert list(stored) == ["format", "provenance", *FIGURES, "tools", "verilog_sha256"]
+    (row,) = results.load(tiny / "report.json").rows
+    assert (row.labels["overlay"], list(row.figures)) == ("tiny", FIGURES)
     assert stored["provenance"] == {"source": "estimated", "route": "open"}
     for name in FIGURES:
         assert shown[name] == {"value": stored[name], **stored["provenance"]}

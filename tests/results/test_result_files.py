@@ -57,7 +57,7 @@ def test_numpy_numbers_are_saved_as_numbers(tmp_path):
 @pytest.mark.parametrize("figure", [Figure(float("nan"), "measured"), Figure(1, "guessed")])
 def test_what_could_not_be_read_replaces_nothing(tmp_path, figure):
     (tmp_path / "a.json").write_text("old")
-    with pytest.raises(InvalidInput, match="row 1"):
+    with pytest.raises(InvalidInput, match=r"`rows\.0\.figures\.x"):
         results.save(results.Result("x", (results.Row({}, {"x": figure}),)), tmp_path / "a.json")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
@@ -65,13 +65,13 @@ def test_what_could_not_be_read_replaces_nothing(tmp_path, figure):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format": 1', '"format": 2', "upgrade pynqkem"),
+        ('"format": 1', '"format": 2', "reads format 1, and the file has 2"),
         ("pynqkem result", "other", "no result file"),
-        ("828.25", "NaN", "row 1: the value of 'cycles_per_op' must be a finite number"),
+        ("828.25", "NaN", "`rows.0.figures.cycles_per_op.value` must be a finite number"),
         ("828.25", "1" + "0" * 400, "finite number"),
         ("828.25", '"828"', "finite number"),
-        ('"simulated"', '"recalled"', "needs a `source`"),
-        ('"batch": 64', '"batch": [64]', "the label 'batch'"),
+        ('"simulated"', '"recalled"', "source` must be measured or simulated"),
+        ('"batch": 64', '"batch": [64]', "labels.batch` must be text or"),
         ("  ]\n}", "", "expected JSON"),
     ],
 )
@@ -80,6 +80,28 @@ def test_a_damaged_file_is_named_with_its_fault(tmp_path, old, new, message):
     (tmp_path / "a.json").write_text(text.replace(old, new))
     with pytest.raises(InvalidInput, match=f"a.json: .*{message}"):
         results.load(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize("value", [float("inf"), 1e100, True, "7", None, [7], {"value": 7}])
+def test_a_fault_is_found_among_rows_that_look_alike(value):
+    document = json.loads(results.encode(results.Result("x", (ROW,) * 4)))
+    document["rows"][2]["figures"]["ff"]["value"] = value
+    with pytest.raises(InvalidInput, match=r"`rows\.2\.figures\.ff\.value` must be"):
+        files.parse(document)
+
+
+def test_a_value_of_any_depth_is_refused(tmp_path):
+    text = results.encode(results.Result("x", (ROW,))).decode()
+    for depth in range(800, 1100, 5):
+        (tmp_path / "a.json").write_text(text.replace("828.25", "[" * depth + "]" * depth))
+        with pytest.raises(InvalidInput):
+            results.load(tmp_path / "a.json")
+
+
+def test_half_a_surrogate_pair_is_replaced(tmp_path):
+    text = results.encode(results.Result("x", (ROW,))).decode()
+    (tmp_path / "a.json").write_text(text.replace("ML-KEM", r"\ud800"))
+    assert results.load(tmp_path / "a.json").rows[0].labels["scheme"] == "?-768"
 
 
 VALUES = st.recursive(

@@ -6,9 +6,10 @@
         with KEM(scheme, backend, overlay=overlay) as kem:
             rows = [results.kem_row(kem, figures, overlay=overlay, operation="encaps", batch=64)]
         ...  # Print first, so that a full disk loses nothing.
-        save(rows, notes=["Bits are those of the ciphertext."])
+        document = {"results": [*map(output.as_item, rows)]} if as_json else None
+        save(rows, notes=["Bits are those of the ciphertext."], json=document)
 
-Without --save, ``save`` does nothing and is false.
+Without --save, ``save`` writes no file and is false.
 """
 
 import functools
@@ -22,8 +23,8 @@ import click
 from click.core import ParameterSource
 
 from .. import results
+from .._backends import BACKENDS
 from .._backends.card import library as cuda
-from .._backends.card.backend import CUDA
 from .._core import disk, progress
 from .._core.catalogue import Scheme
 from .._core.errors import InvalidInput
@@ -60,7 +61,8 @@ class Saver:
         if not self._path and json is None:
             return
         context, rows = click.get_current_context(), list(rows)
-        if any(row.labels.get("backend") == CUDA.name for row in rows) and not CUDA.obstacle():
+        used = {BACKENDS.get(str(row.labels.get("backend"))) for row in rows}
+        if any(each and each.is_card and not each.obstacle() for each in used):
             machine = {**cuda.card().as_machine(), **(machine or {})}
         result = results.Result.now(_command_line(context), rows, machine=machine, notes=notes)
         if json is not None:
@@ -89,12 +91,15 @@ def _require_replaceable(path: Path) -> None:
     """A slip of the hand must not cost a key or a meter's log."""
     if path.exists() and path.stat().st_size:
         try:
-            results.load(path)
+            document = results.files.read_json(path)
+            results.files.parse(document)
         except InvalidInput:
             raise InvalidInput(
                 f"--save replaces only result files that it can read, and {path} is none;"
                 " choose another name, or remove it"
             ) from None
+        if isinstance(document, dict) and "provenance" in document:
+            raise InvalidInput(f"{path} is an overlay's report; only `synth --write` replaces it")
 
 
 def _command_line(context: click.Context) -> str:

@@ -15,17 +15,9 @@ from ..build import placed, placed_report
 from ..build.placed_report import PlacedReport
 from ..cosim.subjects import KERNELS
 from ..overlays import reports, sources
+from ..report import titles
 from . import options, output, saving, synth_placed
 from .exits import CheckFailed
-
-_TITLES = {
-    "logic_cells": "Logic cells",
-    "luts": "LUTs as logic, before pairing",
-    "memory_luts": "LUTs as memory",
-    "ff": "Flip-flops",
-    "dsp": "DSP slices",
-    "bram36": "Block RAMs of 36 Kb",
-}
 
 
 @click.command("synth", epilog=f"Kernels: {', '.join(KERNELS)}.")
@@ -70,23 +62,24 @@ def command(
         report = reports.synthesise(subject, progress.report)
         routed = _place(subject, report) if place else None
         contents = [hlsflow.build_verilog(subject.design).read_bytes()] if verilog else []
-        outputs.write(*contents, *([report.to_json().encode()] if write else []))
+        outputs.write(*contents, *([report.to_json(subject.name).encode()] if write else []))
     for written in paths:
         progress.report(f"Wrote {written}")
 
     label = {"overlay" if isinstance(subject, overlays.Overlay) else "kernel": subject.name}
-    if as_json:
-        more = synth_placed.as_json(routed) if routed else {}
-        output.print_json("synth", {**label, **_as_json(report), **more})
-    else:
+    figures, document = report.figures(), label | _as_json(report)
+    tools = ", ".join(f"{name} {version}" for name, version in report.tools.items())
+    notes = [f"Without the DMA, by {tools}."]
+    if routed:
+        figures |= routed.figures()
+        document |= synth_placed.as_json(routed)
+        notes.append(synth_placed.NOTE)
+    if not as_json:
         _print_text(subject.name, report, wires_follow=place)
         if routed:
             synth_placed.print_text(routed)
-    figures = report.figures() | (routed.figures() if routed else {})
     row = results.Row(label, figures, sources.source_hash(subject.design), route="open")
-    tools = ", ".join(f"{name} {version}" for name, version in report.tools.items())
-    notes = [f"Without the DMA, by {tools}.", *([synth_placed.NOTE] if routed else [])]
-    save([row], notes=notes)
+    save([row], notes=notes, json=document if as_json else None)
 
 
 def _find(name: str) -> reports.NamedDesign:
@@ -107,7 +100,7 @@ def _place(subject: reports.NamedDesign, report: reports.AreaReport) -> PlacedRe
 
 
 def _does_not_fit(resources: list[str]) -> str:
-    lacking = ", ".join(_TITLES[name] for name in resources)
+    lacking = ", ".join(map(titles.title, resources))
     return f"It does not fit the {reports.DEVICE}. Over capacity: {lacking}."
 
 
@@ -126,10 +119,10 @@ def _print_text(subject: str, report: reports.AreaReport, *, wires_follow: bool)
     output.print_text(f"{subject}, estimated by Yosys on the open route, without the DMA.")
     output.print_text()
     rows = []
-    for name, title in _TITLES.items():
+    for name in ("logic_cells", "luts", "memory_luts", "ff", "dsp", "bram36"):
         used, most = getattr(report, name), reports.CAPACITY.get(name)
         share = [f"{most:,}", f"{used / most:.0%}"] if most else ["", ""]
-        rows.append([title, f"{used:,}".removesuffix(".0"), *share])
+        rows.append([titles.title(name), f"{used:,}".removesuffix(".0"), *share])
     output.print_table(
         ["Resource", "Used\nestimated", f"{reports.DEVICE}\npublished", "Share"], rows
     )

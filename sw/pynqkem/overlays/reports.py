@@ -2,12 +2,13 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Protocol
 
 import hlsflow
 
+from .._core.documents import NUMBER, TEXT, Format, map_of, record
 from .._core.errors import InvalidInput
 from .._core.figures import Figure
 from . import Overlay
@@ -16,9 +17,9 @@ DEVICE = "xc7z020"
 CAPACITY = {"logic_cells": 53_200, "ff": 106_400, "dsp": 220, "bram36": 140}
 """A logic cell, as counted here, takes one of the device's LUTs."""
 
-_FORMAT = 1
 _FIGURES = ("logic_cells", "luts", "memory_luts", "ff", "dsp", "bram36", "delay_ns")
-_PROVENANCE = {"source": "estimated", "route": "open"}
+_FIELDS = dict.fromkeys(_FIGURES, NUMBER) | {"tools": map_of({}), "verilog_sha256": TEXT}
+_REPORT = Format("report", record(_FIELDS))
 
 
 class NamedDesign(Protocol):
@@ -49,9 +50,18 @@ class AreaReport:
         """The resources of which the device has too few."""
         return [name for name, most in CAPACITY.items() if getattr(self, name) > most]
 
-    def to_json(self) -> str:
-        document = {"format": _FORMAT, "provenance": _PROVENANCE, **asdict(self)}
-        return json.dumps(document, indent=2) + "\n"
+    def to_json(self, overlay: str | None = None) -> str:
+        """Also a result file. It has no date or machine, so equal designs give equal files."""
+        labels = {"overlay": overlay, "verilog_sha256": self.verilog_sha256}
+        document = {
+            "kind": "pynqkem result",
+            "format": _REPORT.version,
+            "command": "pynqkem synth",
+            "provenance": {"source": "estimated", "route": "open"},
+            **asdict(self),
+            "rows": [{"labels": labels, "figures": self.figures(), "route": "open"}],
+        }
+        return json.dumps(document, indent=2, default=asdict) + "\n"
 
 
 def synthesise(overlay: NamedDesign, progress: hlsflow.Progress | None = None) -> AreaReport:
@@ -71,27 +81,14 @@ def report_path(overlay: Overlay) -> Path:
 
 
 def load_report(overlay: Overlay) -> AreaReport:
-    path = report_path(overlay)
     try:
-        return _parse(json.loads(path.read_bytes(), parse_constant=str))
-    except (OSError, ValueError, RecursionError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise InvalidInput(
-            f"cannot read the report {path}: {reason}; `pynqkem synth --write` makes a new one"
-        ) from error
+        document = _REPORT.load(report_path(overlay))
+    except InvalidInput as error:
+        raise InvalidInput(f"{error}; `pynqkem synth --write` makes a new one") from None
+    return AreaReport(**{name: document[name] for name in _FIELDS})
 
 
 def is_stale(overlay: Overlay, report: AreaReport) -> bool:
     """Whether the overlay now compiles to other Verilog than the report describes."""
     verilog = hlsflow.build_verilog(overlay.design).read_bytes()
     return hashlib.sha256(verilog).hexdigest() != report.verilog_sha256
-
-
-def _parse(document: object) -> AreaReport:
-    if not isinstance(document, dict) or document.get("format") != _FORMAT:
-        raise ValueError(f"this release reads format {_FORMAT}")
-    kinds = dict.fromkeys(_FIGURES, int | float) | {"tools": dict, "verilog_sha256": str}
-    for name, kind in kinds.items():
-        if not isinstance(document.get(name), kind):
-            raise ValueError(f"`{name}` is missing or has the wrong type")
-    return AreaReport(**{field.name: document[field.name] for field in fields(AreaReport)})

@@ -8,21 +8,16 @@ Names follow `bench`: ``..._per_op`` is a throughput, and ``..._alone`` a latenc
 this folder hold them; docs/results.md lists the labels.
 """
 
-import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+from .._core import documents
 from .._core.errors import InvalidInput
 from .._core.figures import Figure, Source
 from ..results import Label, Row
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 
 @dataclass(frozen=True)
@@ -60,7 +55,7 @@ def one(**labels: Label) -> Row:
 def _read_all() -> dict[str, Work]:
     found = {}
     for file in sorted(Path(__file__).parent.glob("*.toml")):
-        for key, work in tomllib.loads(file.read_text(encoding="utf-8")).items():
+        for key, work in documents.toml(file.read_text(encoding="utf-8")).items():
             source = work.get("source", "published")
             rows = tuple(row for table in work["tables"] for row in _rows(key, source, table))
             found[key] = Work(work["name"], work["citation"], work.get("note", ""), rows)

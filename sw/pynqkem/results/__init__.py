@@ -18,7 +18,7 @@ gives the results that come with the package.
 """
 
 from .files import encode, load, save
-from .foreign import load_any
+from .migrations import load_any
 from .model import Label, Result, Row
 from .origin import kem_row, overlay_hash
 from .store import stored, stored_names

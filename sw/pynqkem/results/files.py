@@ -7,14 +7,33 @@ from typing import Any, get_args
 import numpy as np
 
 from .._core import disk
+from .._core.documents import NUMBER, TEXT, Format, list_of, map_of, one_of, or_null, record
 from .._core.errors import InvalidInput
 from .._core.figures import Figure, Source
-from .model import Label, Result, Row
+from .model import Result, Row
 
 KIND = "pynqkem result"
 FORMAT = 1
+HEAD: dict[str, Any] = {"kind": KIND, "format": FORMAT}
 _MAX_MIB = 32
 _SOURCES = get_args(Source)
+
+_LABEL = {"type": ["string", "number", "boolean", "null"], "description": "text or a finite number"}
+_FIGURE = record({"value": NUMBER, "source": one_of(*_SOURCES)}, {"route": or_null(TEXT)})
+_ROW = record(
+    {"labels": map_of(_LABEL), "figures": map_of(_FIGURE)},
+    {"source_sha256": or_null(TEXT), "clock_mhz": or_null(NUMBER), "route": or_null(TEXT)},
+)
+_ROWS = Format("result file", record({"rows": map_of(_ROW)}), version=FORMAT)
+_RESULT = Format(
+    "result file",
+    record(
+        {"command": TEXT, "rows": list_of({})},
+        dict.fromkeys(("command_line", "version", "date"), TEXT)
+        | {"machine": map_of(TEXT), "notes": list_of(TEXT)},
+    ),
+    version=FORMAT,
+)
 
 
 def save(result: Result, path: disk.PathArgument) -> None:
@@ -34,7 +53,7 @@ def load(path: disk.PathArgument) -> Result:
 
 def encode(result: Result) -> bytes:
     """A line a row, so that a change to a stored file is easy to read."""
-    head = {"kind": KIND, "format": FORMAT, **vars(result)}
+    head = HEAD | vars(result)
     del head["rows"]
     lines = [f'  "{name}": {_as_json(value)},' for name, value in head.items()]
     rows = ",\n".join(f"    {_as_json(vars(row))}" for row in result.rows)
@@ -63,7 +82,9 @@ def read_json(path: disk.PathArgument) -> object:
     file = disk.as_path(path)
     data = disk.read(file, "a result file", _MAX_MIB)
     try:
-        return json.loads(data)
+        # JSON can spell half a surrogate pair, which could not be printed.
+        whole = json.dumps(json.loads(data), ensure_ascii=False).encode(errors="replace")
+        return json.loads(whole)
     except (ValueError, RecursionError) as error:
         reason = "it is empty" if not data.strip() else error
         raise InvalidInput(f"{file}: expected JSON, as --save writes it: {reason}") from None
@@ -74,78 +95,48 @@ def is_result(document: object) -> bool:
 
 
 def parse(document: object) -> Result:
-    if not isinstance(document, dict) or not is_result(document):
+    if not is_result(document):
         raise InvalidInput("this is no result file; a command's --save option writes one")
-    if document.get("format") != FORMAT:
-        raise InvalidInput(
-            f"this release reads results of format {FORMAT}; upgrade pynqkem to read this one"
-        )
-    machine = _field(document, "machine", dict, {})
-    notes = _field(document, "notes", list, [])
-    rows = []
-    for number, row in enumerate(_field(document, "rows", list), start=1):
-        try:
-            rows.append(parse_row(row))
-        except InvalidInput as error:
-            raise InvalidInput(f"row {number}: {error}") from None
+    try:
+        found = _RESULT.check(document)
+        rows = _parse_rows(found["rows"])
+    except RecursionError:  # from the schema's attempt to quote a value
+        raise InvalidInput("it is nested too deeply") from None
     return Result(
-        _text(document.get("command_line", document.get("command")), "`command`"),
-        tuple(rows),
-        _text(document.get("version", ""), "`version`"),
-        _text(document.get("date", ""), "`date`"),
-        {_text(name, "a name"): _text(words, "`machine`") for name, words in machine.items()},
-        tuple(_text(note, "a note") for note in notes),
+        found.get("command_line", found["command"]),
+        rows,
+        found.get("version", ""),
+        found.get("date", ""),
+        found.get("machine", {}),
+        tuple(found.get("notes", ())),
     )
 
 
 def parse_row(row: object) -> Row:
-    if not isinstance(row, dict):
-        raise InvalidInput("expected an object with `labels` and `figures`")
-    labels, figures = _field(row, "labels", dict), _field(row, "figures", dict)
-    clock = row.get("clock_mhz")
-    return Row(
-        {_text(name, "a name"): _label(name, value) for name, value in labels.items()},
-        {_text(name, "a name"): _figure(name, value) for name, value in figures.items()},
-        _optional_text(row, "source_sha256"),
-        None if clock is None else _number(clock, "`clock_mhz`"),
-        _optional_text(row, "route"),
-    )
+    return _parse_rows([row])[0]
 
 
-def _field(document: dict[str, Any], name: str, kind: type, default: object = None) -> Any:
-    value = document.get(name, default)
-    if not isinstance(value, kind):
-        raise InvalidInput(f"`{name}` must be {'a list' if kind is list else 'an object'}")
-    return value
+def _parse_rows(rows: list[Any]) -> tuple[Row, ...]:
+    """The schema is slow, so of the rows that look alike to it, it sees only the first."""
+    firsts: dict[object, int] = {}
+    for index, row in enumerate(rows):
+        firsts.setdefault(_outline(row), index)
+    _ROWS.check(HEAD | {"rows": {str(index): rows[index] for index in firsts.values()}})
+    return tuple(map(_row, rows))
 
 
-def _text(value: object, what: str) -> str:
-    if not isinstance(value, str):
-        raise InvalidInput(f"{what} must be text")
-    return value.encode(errors="replace").decode()  # JSON can spell half a surrogate pair.
+def _outline(value: Any, depth: int = 3) -> object:
+    """All that the schema of a row asks about. A figure's value lies three names deep."""
+    if isinstance(value, dict) and depth:
+        return tuple((name, _outline(each, depth - 1)) for name, each in value.items())
+    if type(value) in (int, float):
+        return abs(value) < 1e100  # false also for NaN
+    return value if value in _SOURCES else type(value)
 
 
-def _optional_text(document: dict[str, Any], name: str) -> str | None:
-    return None if document.get(name) is None else _text(document[name], f"`{name}`")
-
-
-def _number(value: object, what: str) -> float:
-    # The comparison also refuses NaN, and integers that no float holds.
-    if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) < 1e100:
-        raise InvalidInput(f"{what} must be a finite number")
-    return value
-
-
-def _label(name: str, value: object) -> Label:
-    if value is None or isinstance(value, bool):
-        return value
-    if isinstance(value, str):
-        return _text(value, "a label")
-    return _number(value, f"the label {name!r}, unless it is text,")
-
-
-def _figure(name: str, figure: object) -> Figure:
-    if not isinstance(figure, dict) or figure.get("source") not in _SOURCES:
-        raise InvalidInput(f"the figure {name!r} needs a `source`, one of {', '.join(_SOURCES)}")
-    value = _number(figure.get("value"), f"the value of {name!r}")
-    return Figure(value, figure["source"], _optional_text(figure, "route"))
+def _row(row: dict[str, Any]) -> Row:
+    figures = {
+        name: Figure(each["value"], each["source"], each.get("route"))
+        for name, each in row["figures"].items()
+    }
+    return Row(row["labels"], figures, *map(row.get, ("source_sha256", "clock_mhz", "route")))

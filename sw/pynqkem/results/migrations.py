@@ -1,51 +1,44 @@
-"""Figures that were not saved as a result: a command's --json output, or an overlay's report."""
+"""The first release's --json outputs and report.json, which were not yet result files."""
 
 from pathlib import Path
 from typing import Any
 
-from .._core import disk
+from .._core import disk, documents
 from .._core.errors import InvalidInput
 from . import files
 from .model import Result
 
-_JSON_FORMAT = 1
-_SHARED_LABELS = ("backend", "target")
+_OLDER = documents.Format("file of figures", documents.record({}))
+_SHARED = ("backend", "target", "clock_mhz")
+_NO_LABELS = ("format", "command", "clock_mhz", "fits")
 
 
 def load_any(path: disk.PathArgument) -> Result:
-    """Only a result file tells its date, machine and source hash."""
+    """Like ``load``, but also for the older shapes, which tell no date, machine or source hash."""
     file = disk.as_path(path)
     document = files.read_json(file)
     with disk.blaming(file):
         if isinstance(document, dict) and not files.is_result(document):
-            document = _as_result(document, file)
+            document = _migrated(document, file)
         return files.parse(document)
 
 
-def _as_result(document: dict[str, Any], file: Path) -> object:
-    command = document.get("command")
-    if isinstance(document.get("provenance"), dict) and "logic_cells" in document:
-        command, items = "synth", [_area(document, file)]
+def _migrated(old: dict[str, Any], file: Path) -> dict[str, Any]:
+    command = old.get("command")
+    if isinstance(old.get("provenance"), dict) and "logic_cells" in old:
+        command, items = "synth", [_area(old, file)]
     elif command == "synth":
-        items = [{name: value for name, value in document.items() if name != "device"}]
-    elif isinstance(command, str) and isinstance(document.get("results"), list):
-        shared = {
-            name: document[name] for name in (*_SHARED_LABELS, "clock_mhz") if name in document
-        }
-        items = [shared | item for item in document["results"] if isinstance(item, dict)]
+        items = [{name: value for name, value in old.items() if name != "device"}]
+    elif isinstance(command, str) and isinstance(old.get("results"), list):
+        shared = {name: old[name] for name in _SHARED if name in old}
+        items = [shared | item for item in old["results"] if isinstance(item, dict)]
     else:
-        return document
-    if document.get("format") != _JSON_FORMAT:
-        raise InvalidInput(f"this release reads format {_JSON_FORMAT}; upgrade pynqkem")
+        return old
+    _OLDER.check(old)
     rows = [row for row in map(_row, items) if row["figures"]]
     if not rows:
         raise InvalidInput("it has no figures that a report can read; save them with --save")
-    return {
-        "kind": files.KIND,
-        "format": files.FORMAT,
-        "command": f"pynqkem {command}",
-        "rows": rows,
-    }
+    return files.HEAD | {"command": f"pynqkem {command}", "rows": rows}
 
 
 def _area(report: dict[str, Any], file: Path) -> dict[str, Any]:
@@ -64,8 +57,7 @@ def _row(item: dict[str, Any]) -> dict[str, Any]:
     labels = {
         name: value
         for name, value in item.items()
-        if isinstance(value, str | int | float)
-        and name not in ("format", "command", "clock_mhz", "fits")
+        if isinstance(value, str | int | float) and name not in _NO_LABELS
     }
     route = next((each["route"] for each in figures.values() if each.get("route")), None)
     return {
