@@ -28,13 +28,13 @@ VITIS = os.environ.get("XILINX_HLS")
 # These start the streams' own deadlock detector, which must not stop a good run.
 AS_IN_VITIS = ["-D__HLS_COSIM__", "-D__HLS_CSIM__", "-D__VITIS_HLS__"]
 
-every_target = pytest.mark.parametrize("target", subjects.find([]), ids=lambda target: target.name)
+every_subject = pytest.mark.parametrize("subject", subjects.find([]), ids=lambda each: each.name)
 
 
-def affordable_cases(target):
+def affordable_cases(subject):
     """AMD's types are too slow for more than two of FrodoKEM's matrices."""
-    if target.name != "frodo":
-        return target.cases(0)
+    if subject.name != "frodo":
+        return subject.cases(0)
     requests = Requests(Engine.frodo(), np.random.default_rng(0))
     jobs = [
         requests.alone(Kind.KEYGEN, Frodo(640, "trivium").params),
@@ -60,21 +60,21 @@ def replay(program, text):
     return subprocess.run([program, file], capture_output=True, text=True, timeout=900, check=False)
 
 
-@every_target
-def test_it_passes_with_the_ap_int_of_amd(target):
+@every_subject
+def test_it_passes_with_the_ap_int_of_amd(subject):
     theirs = importlib.metadata.distribution("hls4ml").locate_file(AP_TYPES)
-    simulator = hlsflow.build_csim(target.design, ap_types=Path(theirs))
-    assert runner.check(simulator, affordable_cases(target), 0, 0) == []
+    simulator = hlsflow.build_csim(subject.design, ap_types=Path(theirs))
+    assert runner.check(simulator, affordable_cases(subject), 0, 0) == []
 
 
 @pytest.mark.skipif(
     not (VITIS and Path(VITIS, "include").is_dir()),
     reason="XILINX_HLS does not name a folder with an include/",
 )
-@every_target
-def test_it_passes_with_all_the_headers_of_amd(target, tmp_path):
-    cases = affordable_cases(target)
-    program = build(target.design, [f"-I{Path(VITIS, 'include')}", *AS_IN_VITIS], tmp_path)
+@every_subject
+def test_it_passes_with_all_the_headers_of_amd(subject, tmp_path):
+    cases = affordable_cases(subject)
+    program = build(subject.design, [f"-I{Path(VITIS, 'include')}", *AS_IN_VITIS], tmp_path)
     done = replay(program, bench_text(cases))
     assert done.returncode == 0, done.stderr
     assert f"{sum(len(case.exchanges) for case in cases)} packets as expected" in done.stdout

@@ -20,10 +20,10 @@ def break_kernel(monkeypatch, tmp_path):
         text = (copy / file).read_text()
         assert text.count(old) == 1
         (copy / file).write_text(text.replace(old, new))
-        target = subjects.KERNELS[kernel]
-        source = copy / "tops" / target.design.source.name
-        design = dataclasses.replace(target.design, source=source, include_dirs=(copy,))
-        monkeypatch.setitem(subjects.KERNELS, kernel, dataclasses.replace(target, design=design))
+        subject = subjects.KERNELS[kernel]
+        source = copy / "tops" / subject.design.source.name
+        design = dataclasses.replace(subject.design, source=source, include_dirs=(copy,))
+        monkeypatch.setitem(subjects.KERNELS, kernel, dataclasses.replace(subject, design=design))
 
     return change
 
@@ -60,9 +60,9 @@ def test_json(cli):
     }
 
 
-def test_names_stand_for_targets():
+def test_names_stand_for_subjects():
     def found(*names):
-        return [target.name for target in subjects.find(names)]
+        return [subject.name for subject in subjects.find(names)]
 
     assert found() == [*subjects.KERNELS, *overlays.built_in()]
     assert found("matrix") == ["matrix-8", "matrix-16"]
@@ -76,7 +76,7 @@ def test_names_stand_for_targets():
         (["kecak"], "did you mean keccak"),
         (["cbd", "newhope512-encrpyt"], "did you mean newhope512-encrypt"),
         ([""], "unknown kernel or overlay"),
-        (["no/such/overlay"], "cannot read the overlay"),
+        (["no/such/overlay"], "cannot read no/such/overlay: No such file"),
         (["cbd", "--backend", "cpu"], "expected one of csim, rtl"),
         (["cbd", "--stalls", "100"], "--stalls"),
         (["cbd", "--seed", "-1"], "--seed"),
@@ -169,10 +169,10 @@ def test_a_waveform_shows_the_first_case_or_the_first_to_fail(cli, rtl, tmp_path
     assert "out_valid" in first
     assert first.count("\n#") > 2 * 16
 
-    target = subjects.KERNELS["cbd"]
-    cases = target.cases(0)
+    subject = subjects.KERNELS["cbd"]
+    cases = subject.cases(0)
     cases[1].exchanges[0].response[5] ^= 1
-    wrong = dataclasses.replace(target, make_cases=lambda random: cases)
+    wrong = dataclasses.replace(subject, make_cases=lambda random: cases)
     monkeypatch.setitem(subjects.KERNELS, "cbd", wrong)
     result = cli("cosim", "cbd", "--backend=rtl", "--waveform", waveform)
     assert result.exit_code == 1

@@ -18,21 +18,21 @@ from pynqkem.cosim.packets import MAX_MESSAGE_BYTES, Kind
 
 WIDE_FRODO = {"AES_CORES": 2, "KECCAK_CORES": 5, "MULTIPLIERS": 128}
 
-every_target = pytest.mark.parametrize("target", subjects.find([]), ids=lambda target: target.name)
+every_subject = pytest.mark.parametrize("subject", subjects.find([]), ids=lambda each: each.name)
 
 
-@every_target
-def test_it_matches_its_model_freely_and_under_stalls(target, simulated_backend):
-    simulator = runner.BACKENDS[simulated_backend](target.design)
-    assert runner.check(simulator, target.cases(0), 0, 0) == []
-    assert runner.check(simulator, target.cases(1), runner.DEFAULT_STALLS, 1) == []
+@every_subject
+def test_it_matches_its_model_freely_and_under_stalls(subject, simulated_backend):
+    simulator = runner.BACKENDS[simulated_backend](subject.design)
+    assert runner.check(simulator, subject.cases(0), 0, 0) == []
+    assert runner.check(simulator, subject.cases(1), runner.DEFAULT_STALLS, 1) == []
 
 
 @pytest.mark.full
-@every_target
+@every_subject
 @pytest.mark.parametrize("stall_percent", [10, 85])
-def test_it_matches_under_light_and_heavy_stalls(target, stall_percent, rtl):
-    simulator, cases = hlsflow.build_rtl(target.design), target.cases(stall_percent)
+def test_it_matches_under_light_and_heavy_stalls(subject, stall_percent, rtl):
+    simulator, cases = hlsflow.build_rtl(subject.design), subject.cases(stall_percent)
     assert runner.check(simulator, cases, stall_percent, 2) == []
 
 

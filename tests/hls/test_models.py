@@ -1,11 +1,7 @@
 """The models against published values, and the properties that the cases rely on."""
 
-import functools
 import hashlib
 import itertools
-import operator
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,12 +12,14 @@ from pynqkem.cosim import subjects
 from pynqkem.cosim.cases.generators import PUBLISHED_TRIVIUM
 from pynqkem.cosim.cases.mlkem import FOURTH_BLOCK_SEEDS
 from pynqkem.cosim.cases.newhope import SECOND_BLOCK_SEED, near_threshold
-from pynqkem.cosim.models import frodo_primitives, mlkem, primitives
+from pynqkem.cosim.models import mlkem, primitives
 from pynqkem.cosim.models.engine import Engine
 from pynqkem.cosim.models.newhope import NewHope, Q
 from pynqkem.cosim.packets import Family, Kind, Status
+from pynqkem.known_answers import aes
 
-ESTREAM = Path(__file__).resolve().parents[3] / "shared/vectors/trivium-80.80.test-vectors"
+# Of the bytes of every value in eSTREAM's trivium-80.80.test-vectors, in the file's order.
+ESTREAM_SHA256 = "4ba45f83760058c18dfa5f8738bf5f161503560a19f752eb2d717bb0f57eda22"
 
 
 def key_stream(key, iv, length):
@@ -34,21 +32,33 @@ def test_trivium_gives_the_published_streams(key, iv, stream):
     assert key_stream(key, iv, 16) == bytes.fromhex(stream)
 
 
-@pytest.mark.skipif(not ESTREAM.is_file(), reason="eSTREAM's vector file is not here")
+def estream_inputs():
+    """The key, the IV and the length of each of eSTREAM's 84 vectors, in its six sets."""
+
+    def ramp(first, step):
+        return bytes((first + step * place) % 256 for place in range(10)).hex()
+
+    zero = ramp(0, 0)
+    single_bits = [f"{1 << 79 - bit:020x}" for bit in range(0, 80, 9)]
+    yield from ((key, zero, 512) for key in single_bits)
+    yield from ((ramp(first, step), zero, 512) for step in (0, 1) for first in range(0, 256, 9))
+    yield from ((ramp(5 * number, 0x53), zero, 131072) for number in range(4))
+    yield from ((zero, iv, 512) for iv in single_bits)
+    yield from (
+        (ramp(5 * number, 0x53), ramp(13 + 9 * number, 0x67), 131072) for number in range(4)
+    )
+
+
 def test_trivium_gives_every_estream_vector():
-    vectors = re.findall(r"Set (\d), vector#(.*?)\n\n", ESTREAM.read_text(), re.DOTALL)
-    assert len(vectors) == 84
-    for number, text in vectors:
-        found = re.findall(r"(\S+) = ((?:[0-9A-F]{20,}\s*)+)", text)
-        values = {name: "".join(digits.split()) for name, digits in found}
-        length = 131072 if number in "46" else 512
-        stream = key_stream(values.pop("key"), values.pop("IV"), length)
-        blocks = (int.from_bytes(stream[i : i + 64], "big") for i in range(0, length, 64))
-        assert functools.reduce(operator.xor, blocks) == int(values.pop("xor-digest"), 16)
-        assert len(values) == 4
-        for name, digits in values.items():
-            first, last = map(int, re.findall(r"\d+", name))
-            assert stream[first : last + 1] == bytes.fromhex(digits)
+    digest = hashlib.sha256()
+    for key, iv, length in estream_inputs():
+        stream = key_stream(key, iv, length)
+        blocks = np.frombuffer(stream, np.uint8).reshape(-1, 64)
+        middle = len(blocks) // 2
+        digest.update(bytes.fromhex(key + iv))
+        digest.update(blocks[[0, middle - 1, middle, -1]].tobytes())
+        digest.update(np.bitwise_xor.reduce(blocks).tobytes())
+    assert digest.hexdigest() == ESTREAM_SHA256
 
 
 def test_the_two_ciphers_take_turns():
@@ -84,11 +94,14 @@ def test_the_newhope_model_agrees_with_the_c_library(scheme):
         assert model.decaps(ct + sk) == ss
 
 
-def test_aes_gives_the_example_of_fips_197():
-    """Appendix C.1."""
+@pytest.mark.parametrize(
+    ("key_bytes", "expected"),
+    [(16, "69c4e0d86a7b0430d8cdb78070b4c55a"), (32, "8ea2b7ca516745bfeafc49904b496089")],
+)
+def test_aes_gives_the_examples_of_fips_197(key_bytes, expected):
+    """Appendices C.1 and C.3."""
     block = np.arange(16, dtype=np.uint8) * np.uint8(0x11)
-    encrypted = frodo_primitives.aes128(bytes(range(16)), block)
-    assert encrypted.tobytes().hex() == "69c4e0d86a7b0430d8cdb78070b4c55a"
+    assert aes.encrypt(bytes(range(key_bytes)), block).tobytes().hex() == expected
 
 
 @pytest.mark.parametrize(
@@ -100,13 +113,13 @@ def test_aes_gives_the_example_of_fips_197():
 )
 def test_frodos_matrix_is_that_of_the_first_known_answer(generator, first_row, second_row):
     seed = bytes.fromhex("a3b0d78801479de0f67b9cd5bcca3d43")
-    a = frodo_primitives.matrix_a(seed, 640, generator) % (1 << 15)
+    a = primitives.matrix_a(seed, 640, generator) % (1 << 15)
     assert (a[0, :4].tolist(), a[1, 8:12].tolist()) == (first_row, second_row)
 
 
 def test_frodos_noise_is_that_of_the_first_known_answer():
     seed = bytes.fromhex("40490ff219648c631e7ed8582b3958915f72b65907256f1048fe827df9bd0499")
-    noise = frodo_primitives.cdf_sample(hashlib.shake_128(b"\x96" + seed).digest(16), 640)
+    noise = primitives.cdf_sample(hashlib.shake_128(b"\x96" + seed).digest(16), 640)
     assert noise.tolist() == [-1, -3, -2, -3, 3, 0, -2, 0]
 
 
@@ -190,9 +203,9 @@ def test_each_fault_gets_its_status_and_the_next_transfer_is_good(overlay):
         assert {beat >> 56 for beat in trailers} == {family}
 
 
-@pytest.mark.parametrize("target", subjects.find([]), ids=lambda target: target.name)
-def test_the_seed_decides_the_cases(target):
-    cases = target.cases(1)
-    assert cases == target.cases(1) != target.cases(2)
+@pytest.mark.parametrize("subject", subjects.find([]), ids=lambda subject: subject.name)
+def test_the_seed_decides_the_cases(subject):
+    cases = subject.cases(1)
+    assert cases == subject.cases(1) != subject.cases(2)
     assert len({case.name for case in cases}) == len(cases)
     assert all(case.exchanges for case in cases)

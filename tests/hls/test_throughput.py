@@ -5,9 +5,9 @@ import pytest
 
 import hlsflow
 from pynqkem.cosim import subjects
+from pynqkem.cosim.cases.arithmetic import transforms
 from pynqkem.cosim.cases.generators import DIGEST_WORDS, RATES, hashing
 from pynqkem.cosim.cases.matrices import MULTIPLIERS, Orders, generated
-from pynqkem.cosim.cases.transforms import transforms
 
 pytestmark = pytest.mark.usefixtures("rtl")
 

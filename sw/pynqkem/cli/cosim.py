@@ -52,12 +52,12 @@ _Run = Callable[[subjects.Subject, list[Case]], Iterable[runner.Verdict]]
     show_default=True,
     help="How much of the time each stream pauses in the second run. 0 leaves that run out.",
 )
-@click.option("--case", "case_name", metavar="NAME", help="Run only this case of one target.")
+@click.option("--case", "case_name", metavar="NAME", help="Run only this case of one design.")
 @click.option(
     "--waveform",
     metavar="FILE",
     type=click.Path(path_type=Path),
-    help="Write a VCD file of one target's Verilog: its first case to fail, or else its first.",
+    help="Write a VCD file of one design's Verilog: its first case to fail, or else its first.",
 )
 @click.option(
     "--board",
@@ -101,20 +101,20 @@ def command(
         simulators, run = _prepare_vitis(backend, board, work_dir)
     else:
         _refuse_given("vitis", "board", "work_dir")
-        simulators = _choose_backends(backend, needs_rtl=waveform is not None)
+        simulators = _choose_backends(backend, needs_signals=waveform is not None)
         run = partial(_run, simulators=simulators, stalls=stalls, seed=seed)
 
     results = []
     with disk.Outputs(force=True) as outputs:
         draft = outputs.add(waveform) if waveform else None
-        for target in chosen:
-            cases = _choose_cases(target.cases(seed), case_name)
-            for result in run(target, cases):
+        for subject in chosen:
+            cases = _choose_cases(subject.cases(seed), case_name)
+            for result in run(subject, cases):
                 results.append(result)
                 if not as_json:
                     _print_result(result)
         if draft:
-            recorded = runner.record(target, cases, results, seed, draft, progress.report)
+            recorded = runner.record(subject, cases, results, seed, draft, progress.report)
             outputs.publish()
     if waveform:
         progress.report(f"Wrote the case {recorded} to {waveform}")
@@ -150,16 +150,17 @@ def _named_backends(named: str | None) -> list[str]:
     return [names.match(named, runner.BACKENDS, "cosim backend")]
 
 
-def _choose_backends(named: str | None, *, needs_rtl: bool) -> list[str]:
+def _choose_backends(named: str | None, *, needs_signals: bool) -> list[str]:
+    """The first must run. Another that cannot is left out, unless the waveform needs it."""
     chosen = _named_backends(named)
-    if needs_rtl and "rtl" not in chosen:
-        raise InvalidInput("--waveform needs the rtl backend, since csim has no signals")
-    _backends.require(chosen[0])
-    if needs_rtl:
-        _backends.require("rtl")
-    if named is None and (obstacle := _backends.BACKENDS["rtl"].obstacle()):
-        progress.report(f"Checking only the C++, since rtl cannot run: {obstacle}")
-        return ["csim"]
+    if needs_signals and runner.WITH_SIGNALS.isdisjoint(chosen):
+        raise InvalidInput(f"--waveform needs the rtl backend, since {chosen[0]} has no signals")
+    for name in chosen if needs_signals else chosen[:1]:
+        _backends.require(name)
+    for name in chosen[1:]:
+        if obstacle := _backends.BACKENDS[name].obstacle():
+            progress.report(f"Checking only the C++, since {name} cannot run: {obstacle}")
+            chosen.remove(name)
     return chosen
 
 
@@ -171,15 +172,15 @@ def _choose_cases(cases: list[Case], name: str | None) -> list[Case]:
 
 
 def _run(
-    target: subjects.Subject, cases: list[Case], simulators: Sequence[str], stalls: int, seed: int
+    subject: subjects.Subject, cases: list[Case], simulators: Sequence[str], stalls: int, seed: int
 ) -> Iterator[runner.Verdict]:
     for backend in simulators:
-        simulator = runner.BACKENDS[backend](target.design, progress=progress.report)
-        progress.report(f"Checking {target.name} on {backend}")
+        simulator = runner.BACKENDS[backend](subject.design, progress=progress.report)
+        progress.report(f"Checking {subject.name} on {backend}")
         for percent in sorted({0, stalls}):
             mismatches = runner.check(simulator, cases, percent, seed)
             packets = sum(len(case.exchanges) for case in cases)
-            yield runner.Verdict(target.name, backend, percent, len(cases), packets, mismatches)
+            yield runner.Verdict(subject.name, backend, percent, len(cases), packets, mismatches)
 
 
 def _counted(number: int, noun: str) -> str:

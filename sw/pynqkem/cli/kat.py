@@ -1,5 +1,7 @@
 """pynqkem kat"""
 
+import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -12,11 +14,13 @@ from .._core import catalogue, disk, progress
 from .._core.catalogue import Scheme, find_scheme
 from .._core.errors import InvalidInput
 from ..kem import KEM
-from ..known_answers import rsp, vector_files
-from . import kat_files, options, output, plan
+from ..known_answers import digests, rsp, vector_files
+from ..known_answers.vector_files import Difference, Suite
+from . import options, output, plan
 from .exits import CheckFailed
 
-_ALL = known_answers.RECORD_COUNTS[-1]
+_ALL = digests.RECORD_COUNTS[-1]
+_MISMATCHES_SHOWN = 10
 
 
 @click.command("kat")
@@ -50,7 +54,7 @@ def command(
     their SHA-256 with the built-in one. A FILE is a NIST .rsp file or ACVP JSON, and is compared
     byte by byte. With neither it checks every scheme; on fpga, those that have a bitstream.
     """
-    schemes, paths = kat_files.sort_out(arguments)
+    schemes, paths = sort_out(arguments)
     named = None if scheme is None else find_scheme(scheme)
     if named and not paths:
         schemes = list(dict.fromkeys([*schemes, named]))
@@ -66,7 +70,7 @@ def command(
     backend = plan.choose_backend(backend, overlay, [*schemes, *(s.scheme for s in suites)])
     if everything:
         schemes = plan.narrow(schemes, backend, overlay)
-    run = _Run(backend, overlay, as_json)
+    run = _Checker(backend, overlay, as_json)
     if write is None:
         run.check(_choose_records(schemes, count, run.backend) if schemes else {}, suites)
     else:
@@ -76,13 +80,13 @@ def command(
 
 def _choose_records(schemes: list[Scheme], count: int | None, backend: str) -> dict[Scheme, int]:
     if count is not None:
-        records = known_answers.records_to_cover(count)
+        records = digests.records_to_cover(count)
         if records != count:
             progress.report(
                 f"No digest covers just {count} records, so checking the first {records}."
             )
         return dict.fromkeys(schemes, records)
-    simulated = _backends.BACKENDS[backend].cycles_per_second is not None
+    simulated = _backends.BACKENDS[backend].is_simulated
     slow = [scheme for scheme in schemes if simulated and workload.of(scheme).heavy]
     if slow:
         progress.report(f"FrodoKEM is slow on {backend}, so it gets 1 record; --count gives more.")
@@ -90,7 +94,7 @@ def _choose_records(schemes: list[Scheme], count: int | None, backend: str) -> d
 
 
 @dataclass
-class _Run:
+class _Checker:
     """Prints each result as it comes, and keeps them for the end."""
 
     backend: str
@@ -98,7 +102,7 @@ class _Run:
     as_json: bool
     results: list[dict[str, Any]] = field(default_factory=list)
 
-    def check(self, records: dict[Scheme, int], suites: list[vector_files.Suite]) -> None:
+    def check(self, records: dict[Scheme, int], suites: list[Suite]) -> None:
         exchanges = dict(records)
         for suite in suites:
             exchanges[suite.scheme] = exchanges.get(suite.scheme, 0) + suite.records
@@ -111,13 +115,13 @@ class _Run:
         for suite in suites:
             with self._open(suite.scheme, next(places)) as kem:
                 mismatches = suite.check(kem, _on_progress(kem, suite.records))
-            self._add(kat_files.describe(suite, mismatches), kat_files.explain(suite, mismatches))
+            self._add(describe(suite, mismatches), explain(suite, mismatches))
 
     def write(self, scheme: Scheme, count: int, path: Path, force: bool) -> None:
         """Only records that match the built-in digest are written."""
         with disk.Outputs(force) as outputs:
             outputs.add(path)
-            records = known_answers.records_to_cover(count)
+            records = digests.records_to_cover(count)
             plan.announce({scheme: records}, self.backend, overlay=self.overlay)
             with self._open(scheme, "[1/1]") as kem:
                 seeds = known_answers.standard_seeds(records)
@@ -158,7 +162,7 @@ class _Run:
                 click.echo(f"      {line}")
 
 
-def _on_progress(kem: KEM, records: int) -> known_answers.OnProgress:
+def _on_progress(kem: KEM, records: int) -> digests.OnProgress:
     if not kem.overlay:
         return lambda done: None
     return lambda done: progress.report(f"      {done} of {records} records")
@@ -166,3 +170,41 @@ def _on_progress(kem: KEM, records: int) -> known_answers.OnProgress:
 
 def _records(count: int) -> str:
     return f"{count} record{'' if count == 1 else 's'}"
+
+
+def sort_out(arguments: Sequence[str]) -> tuple[list[Scheme], list[Path]]:
+    """A word is first a scheme's name, so that the working folder cannot change its sense."""
+    schemes, paths = [], []
+    for argument in arguments:
+        try:
+            schemes.append(find_scheme(argument))
+        except InvalidInput:
+            if not (os.path.lexists(argument) or os.sep in argument or "." in argument):
+                raise
+            paths.append(disk.as_path(argument))
+    return list(dict.fromkeys(schemes)), list(dict.fromkeys(paths))
+
+
+def describe(suite: Suite, mismatches: Sequence[Difference]) -> dict[str, Any]:
+    """The result of a file, as JSON gives it."""
+    return {
+        "scheme": suite.scheme.name,
+        "file": click.format_filename(suite.path),
+        "records": suite.records,
+        "mismatches": [asdict(mismatch) for mismatch in mismatches],
+        "passed": not mismatches,
+    }
+
+
+def explain(suite: Suite, mismatches: Sequence[Difference]) -> list[str]:
+    """The lines of text under the verdict."""
+    lines = [f"from {click.format_filename(suite.path)}"]
+    for mismatch in mismatches[:_MISMATCHES_SHOWN]:
+        byte = "" if mismatch.byte is None else f", byte {mismatch.byte}"
+        lines.append(
+            f"{suite.record_name} {mismatch.record}, {mismatch.field}{byte}:"
+            f" the file says {mismatch.expected}, but the result is {mismatch.got}"
+        )
+    if (more := len(mismatches) - _MISMATCHES_SHOWN) > 0:
+        lines.append(f"and {more} more; --json lists them all")
+    return lines

@@ -3,6 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
+from .models.primitives import Integers
+
 
 @dataclass(frozen=True)
 class PacketPair:
@@ -20,6 +24,22 @@ class Case:
     exchanges: Sequence[PacketPair]
     patience: int = 20_000
     """The cycles with no beat moving after which the design counts as stuck."""
+
+
+def to_unit(unit: int, words: Sequence[int], response: Sequence[int]) -> PacketPair:
+    """For a kernel's top level, as hls/tops/adapters.hpp defines its packets."""
+    return PacketPair([unit | len(response) << 32, *words], list(response))
+
+
+def side_by_side(rows: Integers, width: int) -> list[int]:
+    """A word for each row, with its values in ``width`` bits each, the first lowest."""
+    places = np.arange(rows.shape[1], dtype=np.uint64) * np.uint64(width)
+    words: list[int] = ((rows % (1 << width)).astype(np.uint64) << places).sum(axis=1).tolist()
+    return words
+
+
+def fields(*columns: Integers) -> list[int]:
+    return side_by_side(np.stack(columns, axis=1), 16)
 
 
 def bench_text(cases: Iterable[Case]) -> str:

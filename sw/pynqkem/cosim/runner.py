@@ -9,6 +9,7 @@ from typing import Protocol
 
 import hlsflow
 
+from .. import _backends
 from .case import Case
 from .subjects import Subject
 
@@ -19,7 +20,9 @@ class Builder(Protocol):
     ) -> Path: ...
 
 
-BACKENDS: dict[str, Builder] = {"csim": hlsflow.build_csim, "rtl": hlsflow.build_rtl}
+_SIMULATED = {name: each for name, each in _backends.BACKENDS.items() if each.is_simulated}
+BACKENDS: dict[str, Builder] = {name: getattr(hlsflow, f"build_{name}") for name in _SIMULATED}
+WITH_SIGNALS = {name for name, each in _SIMULATED.items() if each.counts_cycles}
 DEFAULT_STALLS = 40
 
 
@@ -45,6 +48,7 @@ class Mismatch:
 @dataclass(frozen=True)
 class Verdict:
     target: str
+    """The subject's name, under the key that JSON gives it."""
     backend: str
     stall_percent: int
     cases: int
@@ -72,7 +76,7 @@ def record(
 ) -> str:
     """Write the waveform of the first case that failed on rtl, or else the first, and name it."""
     case, stall_percent = cases[0], 0
-    if failed := [result for result in results if result.backend == "rtl" and not result.passed]:
+    if failed := [each for each in results if each.backend in WITH_SIGNALS and not each.passed]:
         case = next(case for case in cases if case.name == failed[0].mismatches[0].case)
         stall_percent = failed[0].stall_percent
     simulator = hlsflow.build_rtl(target.design, waveform=True, progress=progress)

@@ -13,17 +13,7 @@ from .. import overlays
 from .._core import names
 from .._core.errors import InvalidInput
 from .case import Case
-from .cases import (
-    arithmetic,
-    frodo,
-    generators,
-    kernels,
-    matrices,
-    mlkem,
-    newhope,
-    samplers,
-    transforms,
-)
+from .cases import arithmetic, frodo, generators, kernels, matrices, mlkem, newhope, samplers
 
 CaseMaker = Callable[[np.random.Generator], Iterable[Case]]
 
@@ -45,16 +35,16 @@ def _kernel(name: str, make_cases: CaseMaker, top: str = "", **defines: int) -> 
 
 
 KERNELS = {
-    target.name: target
-    for target in (
+    subject.name: subject
+    for subject in (
         _kernel("keccak", generators.keccak),
         _kernel("trivium", generators.trivium),
         _kernel("uniform", samplers.uniform),
         _kernel("cbd", samplers.binomial, top="noise"),
         _kernel("cdf", samplers.cdf, top="noise"),
-        _kernel("ntt-newhope512", partial(transforms.ntt, 512), NTT_SIZE=512),
-        _kernel("ntt-newhope1024", partial(transforms.ntt, 1024), NTT_SIZE=1024),
-        _kernel("ntt-mlkem", partial(transforms.ntt, 256), NTT_SIZE=256),
+        _kernel("ntt-newhope512", partial(arithmetic.ntt, 512), NTT_SIZE=512),
+        _kernel("ntt-newhope1024", partial(arithmetic.ntt, 1024), NTT_SIZE=1024),
+        _kernel("ntt-mlkem", partial(arithmetic.ntt, 256), NTT_SIZE=256),
         _kernel("pointwise", arithmetic.pointwise),
         _kernel("packing", arithmetic.packing),
         _kernel("compression", arithmetic.compression),
@@ -72,7 +62,7 @@ _GROUPS = {
 }
 
 # The cases of an overlay with these parameters.
-_FAMILIES: dict[str, Callable[[Mapping[str, int]], CaseMaker]] = {
+FAMILIES: dict[str, Callable[[Mapping[str, int]], CaseMaker]] = {
     "newhope": lambda parameters: partial(newhope.cases, parameters),
     "frodo": lambda _: frodo.cases,
     "mlkem": lambda _: mlkem.cases,
@@ -81,14 +71,14 @@ _FAMILIES: dict[str, Callable[[Mapping[str, int]], CaseMaker]] = {
 
 
 def find(wanted: Sequence[str]) -> list[Subject]:
-    """The targets that these names or paths stand for, each once. With none, all that exist."""
+    """The subjects that these names or paths stand for, each once. With none, all that exist."""
     if not wanted:
         wanted = [*KERNELS, *overlays.built_in()]
     found: list[Subject] = []
     for word in wanted:
-        for target in _find_one(word):
-            if not any((t.name, t.design) == (target.name, target.design) for t in found):
-                found.append(target)
+        for subject in _find_one(word):
+            if not any((s.name, s.design) == (subject.name, subject.design) for s in found):
+                found.append(subject)
     return found
 
 
@@ -105,10 +95,10 @@ def _find_one(word: str) -> list[Subject]:
 
 def _overlay(name_or_path: str) -> Subject:
     overlay = overlays.load(name_or_path)
-    cases_for = _FAMILIES.get(overlay.family.casefold())
+    cases_for = FAMILIES.get(overlay.family.casefold())
     if cases_for is None:
         raise InvalidInput(
             f"the overlay {overlay.name} is of the family {overlay.family}, which has no model;"
-            f" expected one of {', '.join(_FAMILIES)}"
+            f" expected one of {', '.join(FAMILIES)}"
         )
     return Subject(overlay.name, overlay.design, cases_for(overlay.design.defines))

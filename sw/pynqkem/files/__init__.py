@@ -1,1 +1,1 @@
-"""The files that users bring and take away: keys, ciphertexts and known answers."""
+"""The files that users bring and take away: keys and ciphertexts."""

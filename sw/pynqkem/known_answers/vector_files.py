@@ -9,14 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
-from .. import known_answers
 from .._core import disk, progress
 from .._core.catalogue import Scheme
 from .._core.errors import ExperimentalWarning, InvalidInput
 from ..files import recognise
 from ..inputs import Bytes
 from ..kem import KEM
-from . import OnProgress, acvp, rsp
+from . import acvp, digests, rsp
+from .digests import OnProgress
 
 _LIMIT_MIB = 64
 _RECORDS_TO_IDENTIFY = 10
@@ -24,7 +24,7 @@ _NEARLY_ALL = 0.9  # of a field's bytes; sibling schemes share at most about hal
 
 
 @dataclass(frozen=True)
-class Mismatch:
+class Difference:
     record: int
     """The count of an .rsp record, or the tcId of an ACVP case."""
     field: str
@@ -43,7 +43,7 @@ class Suite:
     records: int
     record_name: str
     """What the file calls a record's number."""
-    check: Callable[[KEM, OnProgress], list[Mismatch]]
+    check: Callable[[KEM, OnProgress], list[Difference]]
 
 
 def load(path: Path, named: Scheme | None, count: int | None) -> list[Suite]:
@@ -62,15 +62,17 @@ def load(path: Path, named: Scheme | None, count: int | None) -> list[Suite]:
     return [Suite(path, scheme, len(chosen), "record", partial(_check_rsp, chosen))]
 
 
-def _compare(record: int, field: str, expected: bytes, got: bytes) -> Iterator[Mismatch]:
+def _compare(record: int, field: str, expected: bytes, got: bytes) -> Iterator[Difference]:
     if expected != got:
         byte = next(i for i, (a, b) in enumerate(zip(expected, got, strict=True)) if a != b)
-        yield Mismatch(record, field, byte, f"0x{expected[byte]:02x}", f"0x{got[byte]:02x}")
+        yield Difference(record, field, byte, f"0x{expected[byte]:02x}", f"0x{got[byte]:02x}")
 
 
-def _check_rsp(records: Sequence[rsp.Record], kem: KEM, on_progress: OnProgress) -> list[Mismatch]:
-    exchanges = known_answers.run(kem, [record.values["seed"] for record in records], on_progress)
-    found: list[Mismatch] = []
+def _check_rsp(
+    records: Sequence[rsp.Record], kem: KEM, on_progress: OnProgress
+) -> list[Difference]:
+    exchanges = digests.run(kem, [record.values["seed"] for record in records], on_progress)
+    found: list[Difference] = []
     for record, exchange in zip(records, exchanges, strict=True):
         for name, value in zip(rsp.FIELDS, exchange.fields, strict=True):
             found += _compare(record.count, name, record.values[name], value)
@@ -100,7 +102,7 @@ def _fields_explained(scheme: Scheme, record: rsp.Record) -> int:
         warnings.simplefilter("ignore", ExperimentalWarning)
         kem = KEM(scheme, "cpu")
     with kem:
-        (exchange,) = known_answers.run(kem, [given["seed"]])
+        (exchange,) = digests.run(kem, [given["seed"]])
         pairs = list(zip(rsp.FIELDS, exchange.fields, strict=True))
         # This needs no seed, so it tells even where the seed is damaged.
         with suppress(InvalidInput):
@@ -129,8 +131,8 @@ def _acvp_suites(
 
 def _check_acvp(
     cases: Sequence[acvp.AcvpTest], kem: KEM, on_progress: OnProgress
-) -> list[Mismatch]:
-    found: list[Mismatch] = []
+) -> list[Difference]:
+    found: list[Difference] = []
     done = 0
     for function, (inputs, answers) in acvp.FUNCTIONS.items():
         batch = [case for case in cases if case.function == function]
@@ -143,11 +145,11 @@ def _check_acvp(
             if accepted != (case.key_is_valid is not False):
                 field = inputs[0] if case.key_is_valid is None else acvp.VERDICT
                 verdicts = ("invalid", "valid") if accepted else ("valid", "invalid")
-                found.append(Mismatch(case.number, field, None, *verdicts))
+                found.append(Difference(case.number, field, None, *verdicts))
             elif case.key_is_valid is None:
                 for name, value in zip(answers, results[row], strict=True):
                     found += _compare(case.number, name, case.values[name], value.tobytes())
-    return sorted(found, key=lambda mismatch: mismatch.record)
+    return sorted(found, key=lambda difference: difference.record)
 
 
 def _answers_by_row(kem: KEM, cases: Sequence[acvp.AcvpTest]) -> dict[int, tuple[Bytes, ...]]:

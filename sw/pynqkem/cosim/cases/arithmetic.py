@@ -1,18 +1,18 @@
-"""Cases for pointwise arithmetic, packing and compression. Units are in their top level's order."""
+"""Cases for pointwise arithmetic, packing, rounding and the NTT. Units are in their top's order."""
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.random import Generator
 
-from ..case import Case, PacketPair
+from ..case import Case, PacketPair, fields, side_by_side, to_unit
 from ..models import mlkem, primitives
 from ..models.primitives import Integers
 from ..packets import to_beats
-from .units import fields, side_by_side, to_unit
 
+_MLKEM_SIZE = 256
 _RANDOM_PRODUCTS = 4000
 _PACKED_WIDTHS = (2, 6, 11, 24, 28)
 _ROUNDINGS = ((12289, 3), (3329, 1), (3329, 4), (3329, 5), (3329, 10), (3329, 11))
@@ -122,3 +122,40 @@ def compression(random: Generator) -> Iterator[Case]:
         results = fields(primitives.compress(x, bits, q), primitives.decompress(t, bits, q))
         words = fields(x, t | random.integers(0, 1 << 11, q) << bits, np.full(q, bits))
         yield Case(f"q{q}-{bits}-bits-at-run-time", [to_unit(len(_ROUNDINGS), words, results)])
+
+
+def transforms(size: int, polynomials: Sequence[Integers], inverse: bool) -> PacketPair:
+    """The polynomials back to back, through the top level whose NTT_SIZE is ``size``."""
+
+    def pairs(x: Integers) -> list[int]:
+        return fields(x[0::2], x[1::2], np.full(len(x) // 2, int(len(x) < size)))
+
+    words = [word for x in polynomials for word in pairs(x)]
+    response = [word for x in polynomials for word in pairs(primitives.ntt(x, inverse=inverse))]
+    return to_unit(int(inverse), words, response)
+
+
+def _extremes(n: int, q: int, inverse: bool) -> list[Integers]:
+    index = np.arange(n)
+    masks = [index < 0, index >= 0, index % 2 == 0, index < n // 2, index == 0, index == n - 1]
+    inputs = [np.where(mask, q - 1, 0) for mask in masks]
+    # The input whose output is q - 1 throughout.
+    source = primitives.ntt(inputs[1], inverse=not inverse)
+    reordered = n != _MLKEM_SIZE and not inverse
+    return [*inputs, source[primitives.bit_reversed(n)] if reordered else source]
+
+
+def ntt(size: int, random: Generator) -> Iterator[Case]:
+    q = 3329 if size == _MLKEM_SIZE else 12289
+    for inverse, way in enumerate(("forward", "inverse")):
+        batches = {}
+        for n in (1024, 512) if size == 1024 else (size,):
+            batches[f"{n}-lone"] = [random.integers(0, q, n)]
+            batches[f"{n}-random"] = [random.integers(0, q, n) for _ in range(5)]
+            batches[f"{n}-extreme"] = _extremes(n, q, bool(inverse))
+        if size == 1024:
+            # Every order of three sizes in a row.
+            sizes = [512 << int(bit) for bit in "0001011100"]
+            batches["mixed-sizes"] = [random.integers(0, q, n) for n in sizes]
+        for name, polynomials in batches.items():
+            yield Case(f"{way}-{name}", [transforms(size, polynomials, bool(inverse))])

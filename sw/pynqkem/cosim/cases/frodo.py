@@ -9,10 +9,10 @@ from numpy.random import Generator
 from ..case import Case
 from ..models.engine import Engine
 from ..models.frodo import SIZES, Frodo
-from ..models.frodo_primitives import GENERATORS
+from ..models.primitives import GENERATORS
 from ..packets import Kind
-from . import engine, malformed
-from .requests import Named, Requests
+from . import malformed
+from .requests import Named, Requests, hash_shapes, no_jobs
 
 # The slowest design point, with one Keccak core, takes about 520,000 cycles over a matrix.
 MATRIX_PATIENCE = 700_000
@@ -25,8 +25,8 @@ def cases(random: Generator) -> Iterator[Case]:
     requests = Requests(Engine.frodo(), random)
     yield from requests.cases(
         _without_matrix(requests),
-        engine.no_jobs(requests),
-        engine.hash_shapes(requests),
+        no_jobs(requests),
+        hash_shapes(requests),
         _special_inputs(requests),
         malformed.cases(requests, Kind.HASH, Kind.DECAPS),
         malformed.cut_short(requests, (Kind.DECRYPT, Kind.DECAPS), 0, Kind.DECAPS),

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from numpy.random import Generator
 
-from ..case import Case, PacketPair
+from ..case import Case, PacketPair, to_unit
 from ..models import primitives
 from ..packets import to_beats
-from .units import to_unit
 
 RATES = (168, 136, 136, 72)
 DIGEST_WORDS = (4, 4, 4, 8)

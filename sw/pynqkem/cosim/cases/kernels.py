@@ -8,9 +8,9 @@ from numpy.random import Generator
 from ..case import Case
 from ..models import kernels as model
 from ..packets import KernelKind, Kind, Transfer
-from . import engine, malformed
+from . import malformed
 from .newhope import SECOND_BLOCK_SEED
-from .requests import MANY_JOBS, Named, Requests
+from .requests import MANY_JOBS, Named, Requests, hash_shapes, no_jobs
 
 _SMALL_SHAPES = {
     KernelKind.HASH: (4, 45),
@@ -26,8 +26,8 @@ def cases(random: Generator) -> Iterator[Case]:
     requests = Requests(model.KernelEngine(), random)
     return requests.cases(
         _each_kind(requests),
-        engine.no_jobs(requests),
-        engine.hash_shapes(requests),
+        no_jobs(requests),
+        hash_shapes(requests),
         _extreme_shapes(requests),
         _refused_shapes(requests),
         _second_block(requests),

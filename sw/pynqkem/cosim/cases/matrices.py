@@ -6,11 +6,9 @@ from enum import IntEnum
 import numpy as np
 from numpy.random import Generator
 
-from ..case import Case, PacketPair
-from ..models.frodo_primitives import GENERATORS, matrix_a
-from ..models.primitives import Integers
+from ..case import Case, PacketPair, side_by_side, to_unit
+from ..models.primitives import GENERATORS, Integers, matrix_a
 from ..packets import to_beats
-from .units import side_by_side, to_unit
 
 MULTIPLIERS = (64, 128)
 _ROWS = 8

@@ -10,8 +10,8 @@ from ..models import primitives
 from ..models.engine import Engine
 from ..models.mlkem import MlKem, Q
 from ..packets import Kind
-from . import engine, malformed
-from .requests import Named, Requests
+from . import malformed
+from .requests import Named, Requests, back_to_back, each_kind, hash_shapes, no_jobs
 
 FOURTH_BLOCK_SEEDS = {
     (Kind.KEYGEN, 2): (156, 74, 144, 33767, 37373),
@@ -29,11 +29,11 @@ first row's end; and the last two."""
 def cases(random: Generator) -> Iterator[Case]:
     requests = Requests(Engine.mlkem(), random)
     return requests.cases(
-        engine.each_kind(requests),
+        each_kind(requests),
         _long_transfers(requests),
-        engine.no_jobs(requests),
-        engine.back_to_back(requests),
-        engine.hash_shapes(requests),
+        no_jobs(requests),
+        back_to_back(requests),
+        hash_shapes(requests),
         _fourth_blocks(requests),
         _edge_coefficients(requests),
         malformed.cases(requests, Kind.ENCRYPT, Kind.ENCAPS),

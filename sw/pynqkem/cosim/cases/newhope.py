@@ -11,8 +11,8 @@ from ..models.engine import Engine
 from ..models.newhope import NewHope, Q
 from ..models.primitives import Integers
 from ..packets import Kind
-from . import engine, malformed
-from .requests import Named, Requests
+from . import malformed
+from .requests import Named, Requests, back_to_back, each_kind, hash_shapes, no_jobs
 
 SECOND_BLOCK_SEED = (874_363).to_bytes(32, "little")
 """GenA's first stream keeps only 63 candidates of its first block, as about 3 in 10^8 do."""
@@ -23,11 +23,11 @@ def cases(parameters: Mapping[str, int], random: Generator) -> Iterator[Case]:
     # Encryption shows that the arithmetic is still in step; hashing shows it of the sponge too.
     follower = Kind.ENCAPS if requests.engine.has(Kind.ENCAPS, 0) else Kind.ENCRYPT
     return requests.cases(
-        engine.each_kind(requests),
+        each_kind(requests),
         _long_transfers(requests),
-        engine.no_jobs(requests),
-        engine.back_to_back(requests),
-        engine.hash_shapes(requests),
+        no_jobs(requests),
+        back_to_back(requests),
+        hash_shapes(requests),
         _special_inputs(requests),
         malformed.cases(requests, Kind.ENCRYPT, follower),
         malformed.cut_short(requests, Kind, NewHope(512, cca=True).params, follower),

@@ -7,11 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ..case import Case, PacketPair
+from ..case import Case, PacketPair, fields, side_by_side, to_unit
 from ..models import primitives
-from ..models.frodo_primitives import CDF_TABLES, cdf_sample
-from ..models.primitives import Integers
-from .units import fields, side_by_side, to_unit
+from ..models.primitives import CDF_TABLES, Integers, cdf_sample
 
 _LANES = 4
 _CHUNK_BITS = 168 * 8

@@ -9,14 +9,13 @@ from .. import packets
 from ..packets import Family, Kind, Mark, Status, Transfer
 from . import primitives
 from .frodo import SIZES, Frodo
-from .frodo_primitives import GENERATORS
 from .mlkem import MlKem
 from .newhope import NewHope
 
 _EITHER = (False, True)
 
 
-class Scheme(Protocol):
+class SchemeModel(Protocol):
     """It also has a method for each kind but HASH, from a job's input to its output."""
 
     @property
@@ -28,14 +27,14 @@ class Scheme(Protocol):
     def input_bytes(self, kind: str) -> int: ...
 
 
-def _by_params(schemes: Iterable[Scheme]) -> dict[int, Scheme]:
+def _by_params(schemes: Iterable[SchemeModel]) -> dict[int, SchemeModel]:
     return {scheme.params: scheme for scheme in sorted(schemes, key=lambda each: each.params)}
 
 
 @dataclass(frozen=True)
 class Engine:
     family: Family
-    schemes: Mapping[int, Scheme]
+    schemes: Mapping[int, SchemeModel]
     kinds: Sequence[Kind] = tuple(Kind)
 
     @classmethod
@@ -50,7 +49,7 @@ class Engine:
     @classmethod
     def frodo(cls) -> "Engine":
         """Every design point of hls/tops/frodo.cpp, whose parameters change only its speed."""
-        schemes = itertools.starmap(Frodo, itertools.product(SIZES, GENERATORS, _EITHER))
+        schemes = itertools.starmap(Frodo, itertools.product(SIZES, primitives.GENERATORS, _EITHER))
         return cls(Family.FRODO, _by_params(schemes))
 
     @classmethod

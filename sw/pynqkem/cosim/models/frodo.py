@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import primitives as kernel
-from .frodo_primitives import GENERATORS, cdf_sample, matrix_a
-from .primitives import Integers
+from .primitives import GENERATORS, Integers, cdf_sample, matrix_a
 
 SIZES = (640, 976, 1344)
 _ROWS = 8

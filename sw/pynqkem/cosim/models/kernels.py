@@ -7,9 +7,8 @@ import numpy as np
 from ..packets import Family, KernelKind, Transfer
 from . import primitives
 from .engine import Engine
-from .frodo_primitives import GENERATORS, matrix_a
 from .newhope import NewHope
-from .primitives import Integers
+from .primitives import GENERATORS, Integers, matrix_a
 
 LEFT, INVERSE, UNIFORM = 1, 4, 4
 RING_SIZES = (512, 1024, 256)
@@ -59,9 +58,7 @@ class _Job:
         return st @ a if self.params & LEFT else a @ st.T
 
     def transform(self, data: bytes) -> Integers:
-        x = _entries(data)
-        ntt = primitives.mlkem_ntt if len(x) == RING_SIZES[2] else primitives.newhope_ntt
-        return ntt(x, inverse=bool(self.params & INVERSE))
+        return primitives.ntt(_entries(data), inverse=bool(self.params & INVERSE))
 
     def binomial(self, data: bytes) -> Integers:
         return primitives.binomial(data, self.params)

@@ -10,7 +10,7 @@ from .primitives import Integers, mlkem_ntt, shake256
 
 Q = 3329
 _N = 256
-_ROOTS = np.array([pow(17, 2 * int(f"{i:07b}"[::-1], 2) + 1, Q) for i in range(128)], np.int64)
+_ROOTS = np.array([pow(17, 2 * i + 1, Q) for i in kernel.bit_reversed(128).tolist()], np.int64)
 # Rejection leaves too few of the candidates in so many bytes with a chance below 2^-200.
 _MATRIX_BYTES = 6 * 168
 

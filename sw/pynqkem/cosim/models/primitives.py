@@ -7,10 +7,21 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from ...known_answers import aes
+
 Integers = NDArray[np.int64]
 
 HASH_FUNCTIONS = ("shake_128", "shake_256", "sha3_256", "sha3_512")
 """In the order of ``pqk_hash_function``."""
+
+GENERATORS = ("aes", "shake", "trivium")
+"""Of FrodoKEM's matrix."""
+
+CDF_TABLES = {
+    640: (4643, 13363, 20579, 25843, 29227, 31145, 32103, 32525, 32689, 32745, 32762, 32766),
+    976: (5638, 15915, 23689, 28571, 31116, 32217, 32613, 32731, 32760, 32766),
+    1344: (9142, 23462, 30338, 32361, 32725, 32765),
+}
 
 _WORD = (1 << 64) - 1
 _NEWHOPE_GAMMA = {512: 10968, 1024: 7}
@@ -75,6 +86,26 @@ def binomial(data: bytes, eta: int) -> Integers:
     return ones[:, 0] - ones[:, 1]
 
 
+def cdf_sample(data: bytes, n: int) -> Integers:
+    r = unpack(data, 16)
+    magnitude: Integers = np.searchsorted(CDF_TABLES[n], r >> 1).astype(np.int64)
+    return np.where(r & 1, -magnitude, magnitude)
+
+
+def matrix_a(seed: bytes, n: int, generator: str) -> Integers:
+    """FrodoKEM's n x n entries of 16 bits."""
+    if generator == "aes":
+        counters = np.zeros((n, n // 8, 8), "<u2")
+        counters[..., 0], counters[..., 1] = np.arange(n)[:, None], np.arange(0, n, 8)
+        data = aes.encrypt(seed, counters.view(np.uint8)).tobytes()
+    elif generator == "shake":
+        rows = (hashlib.shake_128(i.to_bytes(2, "little") + seed) for i in range(n))
+        data = b"".join(row.digest(2 * n) for row in rows)
+    else:
+        data = trivium_stream(seed + seed, 0, 2 * n * n)
+    return np.frombuffer(data, "<u2").reshape(n, n).astype(np.int64)
+
+
 def compress(x: Integers, bits: int, q: int) -> Integers:
     rounded: Integers = ((x << bits) + q // 2) // q
     return rounded % (1 << bits)
@@ -115,3 +146,8 @@ def mlkem_ntt(x: Integers, *, inverse: bool = False) -> Integers:
     else:
         matrix = _powers(17, exponents, 256, q)
     return (matrix @ x.reshape(128, 2) % q).ravel()
+
+
+def ntt(x: Integers, *, inverse: bool = False) -> Integers:
+    """In the ring that has polynomials of this length."""
+    return (mlkem_ntt if len(x) == 256 else newhope_ntt)(x, inverse=inverse)
