@@ -1,1 +1,1 @@
-"""AMD's tools and what they make: IP from Vitis HLS, and bitstreams from Vivado."""
+"""From an overlay to IP or a bitstream, with AMD's tools or with nextpnr."""

@@ -51,20 +51,15 @@ def build_bitstream(
 ) -> bitstreams.Bitstream:
     """Into `root`/<board>/, with Vivado's reports in reports/ there."""
     name, folder = recipe.overlay.name, root / recipe.board.name
-    make_folder(folder / "reports")
-    results = [folder / f"{name}{suffix}" for suffix in bitstreams.SUFFIXES]
     reports = [folder / "reports" / f"{name}_{report}.rpt" for report in _REPORTS]
-    # Once to refuse a bad place early, and again after the long wait, so that a killed build
-    # leaves no drafts here.
-    with outputs_at([*results, *reports]):
-        pass
+    places = reserve(recipe, root, *reports)
     with _built(recipe, programs, progress) as work:
         made = _read_result(work / bitstreams.FOLDER / recipe.board.name)
         files = [made.bit, made.hwh, made.manifest]
         files += [work / "reports" / f"{report}.rpt" for report in _REPORTS]
-        with outputs_at([*results, *reports]) as outputs:
+        with outputs_at(places) as outputs:
             outputs.write(*(file.read_bytes() for file in files))
-    return bitstreams.read(results[0])
+    return bitstreams.read(places[0])
 
 
 def build_ip(
@@ -72,7 +67,7 @@ def build_ip(
 ) -> Path:
     """Into `root`/<board>/<overlay>/, which is returned."""
     folder = root / recipe.board.name / recipe.overlay.name
-    make_folder(folder.parent)
+    _make_folder(folder.parent)
     if folder.exists() and not (folder / _IP_DESCRIPTION).is_file():
         raise InvalidInput(f"cannot write {folder}: it exists, and is not packaged IP")
     with (
@@ -87,7 +82,20 @@ def build_ip(
     return folder
 
 
-def make_folder(folder: Path) -> None:
+def reserve(recipe: emit.Recipe, root: Path, *more: Path) -> list[Path]:
+    """The places of a bitstream's three files, and then ``more``.
+
+    A bad one is refused before the long wait. No draft stays, for a killed build to leave behind.
+    """
+    folder = root / recipe.board.name
+    places = [*(folder / f"{recipe.overlay.name}{end}" for end in bitstreams.SUFFIXES), *more]
+    for place in places:
+        _make_folder(place.parent)
+    with outputs_at(places):
+        return places
+
+
+def _make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -8,10 +8,9 @@ from pathlib import Path
 
 import hlsflow
 
-from .. import overlays
 from .._core.errors import InvalidInput
 from ..overlays import bitstreams, boards, sources
-from . import amd_build, description, placed
+from . import amd_build, description, emit, placed
 
 CHIP = "xc7z020"
 
@@ -26,13 +25,7 @@ def check_board(board: boards.BoardType) -> None:
 
 
 def build_bitstream(
-    overlay: overlays.Overlay,
-    board: boards.BoardType,
-    divisor: int,
-    root: Path,
-    progress: hlsflow.Progress,
-    *,
-    may_be_slower: bool = False,
+    recipe: emit.Recipe, root: Path, progress: hlsflow.Progress, *, may_be_slower: bool = False
 ) -> bitstreams.Bitstream:
     """Into `root`/<board>/. With ``may_be_slower``, the divisor is raised until timing is met.
 
@@ -42,10 +35,8 @@ def build_bitstream(
 
     from . import placed_report
 
-    amd_build.make_folder(root / board.name)
-    results = [root / board.name / f"{overlay.name}{suffix}" for suffix in bitstreams.SUFFIXES]
-    with amd_build.outputs_at(results):  # This refuses a bad place before the long wait.
-        pass
+    overlay, board, divisor = recipe.overlay, recipe.board, recipe.divisor
+    results = amd_build.reserve(recipe, root)
     manifest: dict[str, object] = {
         **bitstreams.manifest_of(overlay, board, "open"),
         "placer": "nextpnr",

@@ -14,7 +14,7 @@ from .._core import progress
 from ..cosim.case import Case, bench_text
 from ..cosim.runner import Mismatch, Verdict
 from ..cosim.subjects import Subject
-from . import vitis, vitis_sources
+from . import vitis
 from .tools import Tool, ToolFailed
 
 SCRIPT = "cosim.tcl"
@@ -40,7 +40,7 @@ def emit(
     bench = {name: (overlays.HLS / name).read_bytes() for name in _BENCH}
     settings = {"stages": " ".join(stages)}
     script = vitis.write_script(folder / SCRIPT, "cosim.tcl", design, part, _CLOCK_MHZ, settings)
-    vitis.write_files(folder, bench | vitis_sources.gather(design))
+    vitis.write_files(folder, bench | vitis.gather(design))
     (folder / "packets.txt").write_text(bench_text(cases), encoding="utf-8")
     return script
 
@@ -52,7 +52,7 @@ class Bench:
     stages: Sequence[str]
     """Of csim and rtl."""
     work_dir: Path | None = None
-    """Without it, a target's folder is temporary, and stays only if something failed."""
+    """Without it, a subject's folder is temporary, and stays only if something failed."""
 
     def run(self, target: Subject, cases: Sequence[Case]) -> Iterator[Verdict]:
         """A stage that fails for any reason but the design's behaviour raises ToolFailed."""

@@ -1,7 +1,9 @@
 """pynqkem build"""
 
-import dataclasses
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,9 +13,10 @@ from .. import overlays
 from .._core import names, progress
 from .._core.errors import BackendUnavailable, InvalidInput
 from .._core.figures import Figure
-from ..build import amd_build, emit, open_build, placed, vitis
+from ..build import amd_build, emit, open_build, placed, tools, vitis
 from ..overlays import bitstreams, boards
-from . import options, output, plan
+from ..results import Row
+from . import options, output, plan, saving
 from .exits import CheckFailed
 
 _FOLDER = click.Path(path_type=Path)
@@ -32,7 +35,9 @@ _OTHER_FIGURES = {
     "power_w": "Power on the chip, W",
 }
 
-_Result = dict[str, object]
+_Result = dict[str, Any]
+_Builder = Callable[..., bitstreams.Bitstream | Path]
+"""From a recipe, ``root`` and ``progress`` to a bitstream, or to a folder of IP."""
 
 
 @click.command("build")
@@ -106,22 +111,27 @@ def command(
     asked_mhz = _CLOCK_MHZ if clock is None else clock
     divisor = board.divisor(asked_mhz)
     recipes = [emit.Recipe(each, board, route, divisor, ip_only) for each in _load(overlay_names)]
-    clock_mhz: object = recipes[0].clock_mhz
+    build: _Builder
     if placer == "nextpnr":
         _check_for_nextpnr(recipes[0], emit_folder)
-        _note_clock(asked_mhz, recipes[0])
-        results = [_place(root or bitstreams.FOLDER, each, clock, as_json) for each in recipes]
-        clock_mhz = plan.shared(each.get("clock_mhz", clock_mhz) for each in results)
-    elif emit_folder:
-        _note_clock(asked_mhz, recipes[0])
+        build = partial(open_build.build_bitstream, may_be_slower=clock is None)
+    elif not emit_folder:
+        steps = amd_build.build_ip if ip_only else amd_build.build_bitstream
+        build = partial(steps, programs=_find_tools(recipes[0]))
+    _note_clock(asked_mhz, recipes[0])
+    if emit_folder:
         results = _emit(emit_folder, recipes, as_json)
     else:
-        default = amd_build.IP_FOLDER if ip_only else bitstreams.FOLDER
-        results = _build(root or default, recipes, asked_mhz, as_json)
+        root = root or (amd_build.IP_FOLDER if ip_only else bitstreams.FOLDER)
+        results = [_build(build, recipe, root, as_json) for recipe in recipes]
 
     if as_json:
+        clock_mhz: object = recipes[0].clock_mhz
+        if placer == "nextpnr":  # It may have lowered each overlay's clock.
+            clock_mhz = plan.shared(each.get("clock_mhz", clock_mhz) for each in results)
         common = {"board": board.name, "part": board.part, "route": route, "clock_mhz": clock_mhz}
-        output.print_json("build", {**common, "placer": placer, "overlays": results})
+        rows = [_row(each) for each in results if each.get("timing_met")]
+        saving.Saver(None)(rows, json={**common, "placer": placer, "overlays": results})
     if failed := [f"{each['overlay']}: {each['error']}" for each in results if "error" in each]:
         raise CheckFailed("\n".join(failed))
 
@@ -158,22 +168,6 @@ def _check_for_nextpnr(recipe: emit.Recipe, emit_folder: Path | None) -> None:
     placed.require_tools()
 
 
-def _place(root: Path, recipe: emit.Recipe, asked_mhz: float | None, as_json: bool) -> _Result:
-    overlay, board = recipe.overlay, recipe.board
-    progress.report(f"Building {overlay.name} for the {board.name}")
-    try:
-        bitstream = open_build.build_bitstream(
-            overlay, board, recipe.divisor, root, progress.report, may_be_slower=asked_mhz is None
-        )
-    except amd_build.TimingFailed as failure:
-        return {"overlay": overlay.name, **_describe_failure(failure, recipe.route)}
-    except DesignError as error:
-        return {"overlay": overlay.name, "timing_met": False, "error": str(error)}
-    if not as_json:
-        _print_bitstream(bitstream)
-    return _describe(bitstream)
-
-
 def _emit(root: Path, recipes: list[emit.Recipe], as_json: bool) -> list[_Result]:
     results: list[_Result] = []
     for recipe, folder in zip(recipes, emit.emit(root, recipes, progress.report), strict=True):
@@ -184,53 +178,52 @@ def _emit(root: Path, recipes: list[emit.Recipe], as_json: bool) -> list[_Result
     return results
 
 
-def _build(
-    root: Path, recipes: list[emit.Recipe], asked_mhz: float, as_json: bool
-) -> list[_Result]:
-    """An overlay that fails timing does not stop the others."""
+def _find_tools(recipe: emit.Recipe) -> dict[str, tools.Tool]:
     try:
-        programs = amd_build.find_tools(recipes[0])
+        return amd_build.find_tools(recipe)
     except BackendUnavailable as error:
         advice = "or use --emit DIR, and build elsewhere"
-        if recipes[0].board.chip == open_build.CHIP and not recipes[0].ip_only:
+        if recipe.board.chip == open_build.CHIP and not recipe.ip_only:
             advice += "; or use --place nextpnr"
         raise BackendUnavailable(f"{error}; {advice}") from error
-    _note_clock(asked_mhz, recipes[0])
-    results = []
-    for recipe in recipes:
-        progress.report(f"Building {recipe.overlay.name} for the {recipe.board.name}")
-        result: _Result = {"overlay": recipe.overlay.name}
-        try:
-            if recipe.ip_only:
-                folder = amd_build.build_ip(recipe, programs, root, progress.report)
-                result |= {"ip": str(folder), "vlnv": vitis.vlnv(recipe.overlay.design)}
-                if not as_json:
-                    click.echo(f"Wrote {result['vlnv']} in {folder}")
-            else:
-                bitstream = amd_build.build_bitstream(recipe, programs, root, progress.report)
-                result |= _describe(bitstream)
-                if not as_json:
-                    _print_bitstream(bitstream)
-        except amd_build.TimingFailed as failure:
-            result |= _describe_failure(failure, recipe.route)
-        results.append(result)
-    return results
+
+
+def _build(build: _Builder, recipe: emit.Recipe, root: Path, as_json: bool) -> _Result:
+    """An overlay that fails timing, or does not fit, does not stop the others."""
+    name = recipe.overlay.name
+    progress.report(f"Building {name} for the {recipe.board.name}")
+    try:
+        made = build(recipe, root=root, progress=progress.report)
+    except (amd_build.TimingFailed, DesignError) as error:
+        return {"overlay": name, **_describe_failure(error, recipe.route)}
+    if isinstance(made, Path):
+        vlnv = vitis.vlnv(recipe.overlay.design)
+        if not as_json:
+            click.echo(f"Wrote {vlnv} in {made}")
+        return {"overlay": name, "ip": str(made), "vlnv": vlnv}
+    if not as_json:
+        _print_bitstream(made)
+    return _describe(made)
 
 
 def _describe(bitstream: bitstreams.Bitstream) -> _Result:
-    fields = dataclasses.asdict(bitstream)
+    fields = vars(bitstream)
     paths = {name: str(value) for name, value in fields.items() if isinstance(value, Path)}
     return {**fields, **paths, "bitstream_sha256": bitstream.bitstream_sha256, "timing_met": True}
 
 
-def _describe_failure(failure: amd_build.TimingFailed, route: str) -> _Result:
-    slacks = {"setup_slack_ns": failure.setup_slack_ns, "hold_slack_ns": failure.hold_slack_ns}
-    return {
-        "timing_met": False,
-        "error": str(failure),
-        "suggested_clock_mhz": failure.suggested_clock_mhz,
-        "figures": {name: Figure(slack, "estimated", route) for name, slack in slacks.items()},
-    }
+def _row(built: _Result) -> Row:
+    labels = {name: built[name] for name in ("overlay", "board", "placer")}
+    return Row(labels, built["figures"], built["source_sha256"], built["clock_mhz"], built["route"])
+
+
+def _describe_failure(error: Exception, route: str) -> _Result:
+    result: _Result = {"timing_met": False, "error": str(error)}
+    if isinstance(error, amd_build.TimingFailed):
+        slacks = {"setup_slack_ns": error.setup_slack_ns, "hold_slack_ns": error.hold_slack_ns}
+        figures = {name: Figure(slack, "estimated", route) for name, slack in slacks.items()}
+        result |= {"suggested_clock_mhz": error.suggested_clock_mhz, "figures": figures}
+    return result
 
 
 def _print_bitstream(bitstream: bitstreams.Bitstream) -> None:
