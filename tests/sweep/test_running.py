@@ -15,7 +15,7 @@ import pytest
 from hlsflow.toggles import build_toggle_counter
 from pynqkem import BackendUnavailable, DeviceError, overlays, results, sweep
 from pynqkem._core.catalogue import find_scheme
-from pynqkem.sweep import jobs, verification, workers
+from pynqkem.sweep import jobs, stages, workers
 
 pytestmark = pytest.mark.usefixtures("rtl")
 
@@ -144,9 +144,9 @@ def test_a_scheduler_that_does_not_answer(mine, monkeypatch, tmp_path):
 def test_known_answers_reach_a_design_that_only_encrypts():
     overlay = overlays.load("newhope512-encrypt")
     simulator = build_toggle_counter(overlay.design).simulator
-    verification.check_known_answers(simulator, overlay, find_scheme("NewHope512-CPA"))
+    stages.check_known_answers(simulator, overlay, find_scheme("NewHope512-CPA"))
     with pytest.raises(DeviceError, match="known-answers"):
-        verification.check_known_answers(simulator, overlay, find_scheme("NewHope1024-CPA"))
+        stages.check_known_answers(simulator, overlay, find_scheme("NewHope1024-CPA"))
 
 
 @pytest.mark.full

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import click
@@ -90,20 +89,19 @@ def command(
     found = sweep.run(overlay, _parse(settings), **given)
 
     shown = front.of_operation(found.rows, operation)
-    if as_json:
-        document = {
-            "overlay": overlay,
-            "clock_mhz": given["clock_mhz"],
-            "coefficients": asdict(found.coefficients),
-            "resumed": found.resumed,
-            "results": [{**row.labels, **row.figures} for row in found.rows],
-            "problems": found.problems,
-        }
-        output.print_json("sweep", document)
-    else:
+    if not as_json:
         _print_text(found, shown, operation)
-    if found.rows:
-        save(found.rows, notes=found.all_notes())
+    document = {
+        "overlay": overlay,
+        "clock_mhz": given["clock_mhz"],
+        "coefficients": found.coefficients,
+        "resumed": found.resumed,
+        "results": [output.as_item(row) for row in found.rows],
+        "problems": found.problems,
+    }
+    if not found.rows:  # An empty result must not replace an older one.
+        save = saving.Saver(None)
+    save(found.rows, notes=found.all_notes(), json=document if as_json else None)
     if plot is not None and shown:
         found.plot(operation).save(plot)
         progress.report(f"Wrote {plot}")

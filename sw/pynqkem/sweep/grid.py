@@ -28,7 +28,7 @@ _OVERRIDABLE = re.compile(rb"^#ifndef (\w+)\s+#define \1 +\d", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Point:
+class DesignPoint:
     name: str
     """Such as "keccak_cores=2 multipliers=64"."""
     parameters: dict[str, int]
@@ -38,7 +38,7 @@ class Point:
 
 def expand(
     overlay: Overlay, settings: Settings, named: Iterable[str | Scheme]
-) -> tuple[list[Point], list[Scheme]]:
+) -> tuple[list[DesignPoint], list[Scheme]]:
     """Every combination, and the schemes to run on each."""
     known, axes = _parameters(overlay), _axes(overlay, settings)
     chosen = _schemes(overlay, named, axes.pop(_GENERATOR, ()))
@@ -55,7 +55,7 @@ def expand(
         given = dict(zip(numbers, values, strict=True))
         name = " ".join(f"{known[key]}={value}" for key, value in given.items()) or overlay.name
         design = replace(overlay.design, defines={**overlay.design.defines, **given})
-        points.append(Point(name, given, replace(overlay, design=design)))
+        points.append(DesignPoint(name, given, replace(overlay, design=design)))
     return points, chosen
 
 

@@ -12,13 +12,24 @@ from typing import Any
 import hlsflow
 from hlsflow.design import _INCLUDE, PACKAGE, RTL
 
+from .._core import documents
 from .._core.catalogue import Scheme
+from .._core.documents import INTEGER, TEXT
 from ..energy.model import simulation
 from ..overlays import Overlay
 
 Job = dict[str, Any]
 Outcome = dict[str, Any]
 """``status`` is "done", "skipped" or "failed". The last two have a ``stage`` and a ``reason``."""
+
+_JOB_KEYS = {
+    **dict.fromkeys(("source", "top", "overlay", "family"), TEXT),
+    **dict.fromkeys(("include_dirs", "schemes"), documents.list_of(TEXT)),
+    "files": documents.map_of(TEXT),
+    "defines": documents.map_of(INTEGER),
+    "batch": documents.or_null(INTEGER),
+}
+_JOB = documents.Format("job", documents.record(_JOB_KEYS))
 
 
 def failure(stage: str, reason: str, status: str = "failed") -> Outcome:
@@ -31,7 +42,7 @@ def fingerprint() -> str:
     files = [
         *sorted(file for file in PACKAGE.rglob("*") if file.suffix in (".py", ".h", ".cpp")),
         *sorted(RTL.glob("*.v")),
-        *(Path(__file__).with_name(name) for name in ("stages.py", "verification.py")),
+        Path(__file__).with_name("stages.py"),
         Path(simulation.__file__),
     ]
     digest = hashlib.sha256(version("pynqkem").encode())
@@ -61,6 +72,7 @@ def pack(overlay: Overlay, schemes: Sequence[Scheme], batch: int | None) -> Job:
 
 def unpack(job: Job, root: Path) -> Overlay:
     """Writes the sources under ``root``."""
+    _JOB.check({"format": _JOB.version, **job})  # A job's own version is its fingerprint.
     for name, text in job["files"].items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         (root / name).write_bytes(text.encode("latin-1"))

@@ -1,18 +1,32 @@
 """The points that are finished, a file each, so that a sweep goes on where it stopped."""
 
 import json
+from dataclasses import fields
 from pathlib import Path
 
 from hlsflow import cache
 
-from .._core import disk, native
+from .._core import disk, documents, native
+from .._core.documents import INTEGER, NUMBER, TEXT, map_of, one_of, record
 from .._core.errors import InvalidInput
 from ..energy.model.formula import Activity
 from ..overlays import reports
 from . import jobs
 from .jobs import Job, Outcome
 
-_FORMAT = 1
+
+def _fields_of(kind: type, **others: documents.Schema) -> documents.Schema:
+    """All the fields of a dataclass and no more. They are numbers, but for ``others``."""
+    numbers = {field.name: NUMBER for field in fields(kind)}
+    return record(numbers | others) | {"additionalProperties": False}
+
+
+_AREA = _fields_of(reports.AreaReport, tools=map_of(TEXT), verilog_sha256=TEXT)
+_RUN = record({"work": _fields_of(Activity)}, {"scheme": TEXT, "batch": INTEGER, "operation": TEXT})
+_RUNS = documents.list_of(_RUN | {"dependencies": {"scheme": ["batch", "operation"]}})
+_DONE = record({"status": one_of("done"), "area": _AREA, "runs": _RUNS}, {"refused": map_of(TEXT)})
+_SKIPPED = record({"status": one_of("skipped"), "stage": TEXT, "reason": TEXT})
+_POINT = documents.Format("point", {"anyOf": [_DONE, _SKIPPED], "description": "done or skipped"})
 
 
 class Journal:
@@ -30,24 +44,16 @@ class Journal:
     def recall(self, job: Job) -> Outcome | None:
         """A file that is damaged only costs its point."""
         try:
-            outcome: Outcome = json.loads(self._path(job).read_bytes())
-            if outcome["format"] != _FORMAT:
-                return None
-            if outcome["status"] == "skipped":
-                return jobs.failure(outcome["stage"], outcome["reason"], "skipped")
-            reports.AreaReport(**outcome["area"])
-            for run in outcome["runs"]:
-                Activity(**run["work"])
-        except (OSError, ValueError, KeyError, TypeError, RecursionError):
+            return _POINT.load(self._path(job))
+        except InvalidInput:
             return None
-        return outcome
 
     def keep(self, job: Job, outcome: Outcome) -> None:
         """A failure may be the machine's, so it is tried again next time."""
         if outcome["status"] != "failed":
             with disk.Outputs(force=True) as outputs:
                 outputs.add(self._path(job))
-                outputs.write(json.dumps({"format": _FORMAT, **outcome}, indent=1).encode())
+                outputs.write(json.dumps({"format": _POINT.version, **outcome}, indent=1).encode())
 
     def _path(self, job: Job) -> Path:
         return self._folder / f"{jobs.key(job, *self._libraries)}.json"

@@ -22,8 +22,8 @@ from ..energy.model.formula import Activity, checked_clock
 from ..energy.model.pricing import Pricing, generator_row
 from ..overlays import reports
 from ..results import Label, Row
-from . import front, grid, jobs, verification, workers
-from .grid import Point, Settings
+from . import front, grid, jobs, stages, workers
+from .grid import DesignPoint, Settings
 from .jobs import Outcome
 from .journal import Journal
 
@@ -100,7 +100,7 @@ def run(
         After which a point fails.
     """
     base, clock, chosen = overlays.load(overlay), checked_clock(clock_mhz), resolve(coefficients)
-    verification.check_family(base)
+    stages.check_family(base)
     points, found = grid.expand(base, settings, [schemes] if isinstance(schemes, str) else schemes)
     for scheme in found:
         checked_batch(scheme, batch)
@@ -137,7 +137,9 @@ def _start(
     return workers.locally(left, count, seconds, progress.report)
 
 
-def _rows(point: Point, outcome: Outcome, clock: float, chosen: Coefficients) -> Iterator[Row]:
+def _rows(
+    point: DesignPoint, outcome: Outcome, clock: float, chosen: Coefficients
+) -> Iterator[Row]:
     for each in outcome.get("runs", ()):
         report, work = reports.AreaReport(**outcome["area"]), Activity(**each["work"])
         area = report.figures()

@@ -1,21 +1,36 @@
 """What is done to one design point: build, verify, simulate, synthesise."""
 
 import re
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
+from typing import cast
+
+import numpy as np
 
 import hlsflow
 from hlsflow.toggles import build_toggle_counter
 
+from .._backends import workload
+from .._core import names
 from .._core.catalogue import Scheme, find_scheme
-from .._core.errors import EngineRefusal, Error
-from ..cosim.runner import DEFAULT_STALLS
+from .._core.errors import DeviceError, EngineRefusal, Error
+from ..cosim import runner, subjects
+from ..cosim.case import Case, PacketPair
+from ..cosim.models.primitives import shake256
+from ..cosim.packets import Kind, Transfer
 from ..energy.model import simulation
 from ..energy.model.estimation import checked_batch
+from ..energy.model.simulated_kem import SimulatedKem
+from ..kem import KEM
+from ..known_answers import digests
 from ..overlays import Overlay, reports
-from . import jobs, verification
+from . import jobs
+from .grid import GENERATOR_FAMILY
 from .jobs import Job, Outcome
 
+_SEED = 0
 _ASSERTION = re.compile(r"static assertion failed(?: due to requirement '.*')?: (.+)")
 
 
@@ -34,13 +49,13 @@ def evaluate(job: Job, folder: Path, report: hlsflow.Progress) -> Outcome:
 
         stage = "verify"
         report("Checking the C++ against the model")
-        cases = verification.cases(overlay)
-        verification.cosimulate(cpp, cases, 0, "the C++")
+        wanted = cases(overlay)
+        cosimulate(cpp, wanted, 0, "the C++")
         verilog = build_toggle_counter(overlay.design, progress=report).simulator
         report("Checking the Verilog against the model and the known answers")
-        verification.cosimulate(verilog, cases, DEFAULT_STALLS, "the Verilog")
+        cosimulate(verilog, wanted, runner.DEFAULT_STALLS, "the Verilog")
         for scheme in schemes:
-            verification.check_known_answers(verilog, overlay, scheme)
+            check_known_answers(verilog, overlay, scheme)
 
         stage = "simulate"
         runs = _simulate(overlay, schemes, job["batch"], report)
@@ -54,15 +69,15 @@ def evaluate(job: Job, folder: Path, report: hlsflow.Progress) -> Outcome:
     return {"status": "done", "area": area, "runs": runs, "refused": refused}
 
 
-def _served(overlay: Overlay, names: list[str]) -> tuple[list[Scheme], dict[str, str]]:
+def _served(overlay: Overlay, wanted: list[str]) -> tuple[list[Scheme], dict[str, str]]:
     """The schemes that it runs, and why it does not run the others."""
     refused = {}
-    for name in names:
+    for name in wanted:
         try:
             simulation.check_serves(find_scheme(name), overlay)
         except EngineRefusal as error:
             refused[name] = str(error).removeprefix(f"the overlay {overlay.name} ")
-    return [find_scheme(name) for name in names if name not in refused], refused
+    return [find_scheme(name) for name in wanted if name not in refused], refused
 
 
 def _simulate(
@@ -75,3 +90,53 @@ def _simulate(
         for scheme, size in ((scheme, checked_batch(scheme, batch)) for scheme in schemes)
         for operation, work in simulation.simulate(scheme, overlay, size, report).items()
     ]
+
+
+def check_family(overlay: Overlay) -> str:
+    """Only a family with a model can be verified."""
+    return names.match(overlay.family, [*subjects.FAMILIES, GENERATOR_FAMILY], "family")
+
+
+def cases(overlay: Overlay) -> list[Case]:
+    """Those of `pynqkem cosim`."""
+    family, random = check_family(overlay), np.random.default_rng(_SEED)
+    if family == GENERATOR_FAMILY:
+        seeds = [random.bytes(32) for _ in range(2)]
+        return [Case("streams", [simulation.generator_exchange(overlay, seed) for seed in seeds])]
+    return list(subjects.FAMILIES[family](overlay.design.defines)(random))
+
+
+def cosimulate(simulator: Path, wanted: Sequence[Case], stall_percent: int, what: str) -> None:
+    for case in wanted:
+        for mismatch in runner.check(simulator, [case], stall_percent, _SEED):
+            raise DeviceError(f"{what}: {mismatch}")
+
+
+def check_known_answers(simulator: Path, overlay: Overlay, scheme: Scheme) -> None:
+    records = 1 if workload.of(scheme).heavy else 10
+    if simulation.only_encrypts(overlay):
+        cosimulate(simulator, [_known_encryptions(scheme, records)], 0, scheme.name)
+        return
+    with closing(SimulatedKem(scheme, simulator)) as kem:
+        _require(digests.check(cast(KEM, kem), records))
+
+
+def _require(result: digests.DigestCheck) -> None:
+    if not result.passed:
+        raise DeviceError(f"the known answers of {result.scheme}: {'; '.join(result.problems())}")
+
+
+def _known_encryptions(scheme: Scheme, count: int) -> Case:
+    """The records' ciphertexts. Software, whose digest vouches for them, does the KEM's hashing."""
+    seeds = digests.standard_seeds(count)
+    with KEM(scheme, "cpu") as kem:
+        records = digests.run(kem, seeds)
+    _require(digests.judge(scheme.name, records))
+    jobs = []
+    for record in records:
+        _, random = digests.coins(scheme.name, record.seed)
+        message_and_coins = shake256(b"\x02" + random, 64)
+        jobs.append(message_and_coins[32:] + message_and_coins[:32] + record.pk)
+    transfer = Transfer(Kind.ENCRYPT, simulation.newhope_model(scheme).params)
+    response = transfer.response([record.ct for record in records])
+    return Case("known-answers", [PacketPair(transfer.request(jobs), response)])
