@@ -6,10 +6,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Literal
 
-import hlsflow
 import xc7.tools
 
-from .. import overlays
+from .. import _backends, overlays
 from .._backends.card import library as cuda
 from .._backends.pynq import library, machine
 from .._backends.pynq.fabric import CLOCK_TOLERANCE_MHZ, Fabric
@@ -42,8 +41,8 @@ def examine() -> Iterator[Finding]:
         findings = (finding for board in boards.all_boards() for finding, _ in _bitstreams(board))
         # Boards with one chip share a shipped bitstream.
         yield from dict.fromkeys(finding for finding in findings if finding.status != "note")
-    yield _optional("csim", hlsflow.csim_obstacle(), "the C++ compiler is there")
-    yield _optional("rtl", hlsflow.rtl_obstacle(), "Verilator and the sim extra are there")
+    yield _optional("csim", _backends.CSIM.obstacle(), "the C++ compiler is there")
+    yield _optional("rtl", _backends.RTL.obstacle(), "Verilator and the sim extra are there")
     if not on_board:
         obstacle = cuda.obstacle()
         yield _optional("cuda", obstacle, "" if obstacle else cuda.card().name)
@@ -97,7 +96,7 @@ def _board() -> Iterator[Finding]:
 
 
 def _bitstreams(board: boards.BoardType) -> Iterator[tuple[Finding, Bitstream | None]]:
-    for overlay in map(overlays.load, overlays.built_in()):
+    for overlay in map(overlays.describe, overlays.built_in()):
         check, build = f"overlay {overlay.name}", bitstreams.build_command(overlay, board)
         if not bitstreams.locate(overlay, board):
             yield Finding(check, "note", f"not built; run `{build}`"), None

@@ -1,53 +1,27 @@
 """pynqkem list"""
 
+from typing import Any
+
 import click
 
 from .. import overlays
-from .._backends import BACKENDS
+from .._backends import BACKENDS, Backend
 from .._core.catalogue import schemes
 from ..overlays import bitstreams, boards
 from . import options, output
+
+_Item = dict[str, Any]
 
 
 @click.command("list")
 @options.as_json
 def command(as_json: bool) -> None:
     """Show the schemes, overlays and backends."""
-    designs = [overlays.load(name) for name in overlays.built_in()]
-    obstacles = {name: backend.obstacle() for name, backend in BACKENDS.items()}
+    designs = [_describe_overlay(overlays.describe(name)) for name in overlays.built_in()]
+    backends = [_describe_backend(backend) for backend in BACKENDS.values()]
     if as_json:
-        _print_json(designs, obstacles)
-    else:
-        _print_text(designs, obstacles)
-
-
-def _print_json(designs: list[overlays.Overlay], obstacles: dict[str, str | None]) -> None:
-    described_overlays = [
-        {
-            "name": overlay.name,
-            "family": overlay.family,
-            "description": overlay.description,
-            "parameters": dict(overlay.design.defines),
-            "shipped_for": _shipped_for(overlay),
-        }
-        for overlay in designs
-    ]
-    described_backends = [
-        {
-            "name": name,
-            "description": BACKENDS[name].description,
-            "available": obstacle is None,
-            "obstacle": obstacle,
-        }
-        for name, obstacle in obstacles.items()
-    ]
-    output.print_json(
-        "list",
-        {"schemes": schemes(), "overlays": described_overlays, "backends": described_backends},
-    )
-
-
-def _print_text(designs: list[overlays.Overlay], obstacles: dict[str, str | None]) -> None:
+        output.print_json("list", {"schemes": schemes(), "overlays": designs, "backends": backends})
+        return
     output.print_table(
         ["Scheme (sizes in bytes)", "", "Public key", "Secret key", "Ciphertext"],
         [
@@ -63,32 +37,40 @@ def _print_text(designs: list[overlays.Overlay], obstacles: dict[str, str | None
         text_columns=2,
     )
     output.print_text()
-    output.print_table(
-        ["Overlay", "Description"],
-        [[overlay.name, _describe(overlay)] for overlay in designs],
-        text_columns=2,
-    )
+    output.print_table(["Overlay", "Description"], map(_overlay_cells, designs), text_columns=2)
     output.print_text()
-    output.print_table(
-        ["Backend", "Runs here", "Description"],
-        [
-            [name, "no" if obstacle else "yes", _explain(name, obstacle)]
-            for name, obstacle in obstacles.items()
-        ],
-        text_columns=3,
-    )
+    headings = ["Backend", "Runs here", "Description"]
+    output.print_table(headings, map(_backend_cells, backends), text_columns=3)
 
 
-def _shipped_for(overlay: overlays.Overlay) -> list[str]:
-    return [board.name for board in boards.all_boards() if bitstreams.shipped(overlay, board)]
+def _describe_overlay(overlay: overlays.Description) -> _Item:
+    shipped_for = [board for board in boards.all_boards() if bitstreams.shipped(overlay, board)]
+    return {
+        "name": overlay.name,
+        "family": overlay.family,
+        "description": overlay.description,
+        "parameters": dict(overlay.design.defines),
+        "shipped_for": [board.name for board in shipped_for],
+    }
 
 
-def _describe(overlay: overlays.Overlay) -> str:
-    if served := " and ".join(_shipped_for(overlay)):
-        return f"{overlay.description}. Its bitstream for the {served} comes with the package"
-    return overlay.description
+def _describe_backend(backend: Backend) -> _Item:
+    obstacle = backend.obstacle()
+    return {
+        "name": backend.name,
+        "description": backend.description,
+        "available": obstacle is None,
+        "obstacle": obstacle,
+    }
 
 
-def _explain(backend: str, obstacle: str | None) -> str:
-    description = BACKENDS[backend].description
-    return f"{description}: {obstacle}" if obstacle else description
+def _overlay_cells(overlay: _Item) -> list[str]:
+    served = " and ".join(overlay["shipped_for"])
+    shipped = f". Its bitstream for the {served} comes with the package" if served else ""
+    return [overlay["name"], overlay["description"] + shipped]
+
+
+def _backend_cells(backend: _Item) -> list[str]:
+    if backend["available"]:
+        return [backend["name"], "yes", backend["description"]]
+    return [backend["name"], "no", f"{backend['description']}: {backend['obstacle']}"]

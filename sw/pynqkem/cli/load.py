@@ -22,11 +22,11 @@ def command(overlay: str, as_json: bool) -> None:
     Python needs no such step, since a KEM loads what it needs. While mlkem is not built, its name
     stands for mlkem-compact, which ships with the package.
     """
-    _backends.require("fpga")
+    _backends.FPGA.require()
     if bitstreams.is_bitstream(overlay):
         bitstream = designs.read(overlay)
     else:
-        bitstream = designs.find(overlays.load(designs.default(overlay)))
+        bitstream = designs.find(overlays.describe(designs.default(overlay)))
     progress.report(f"Loading {bitstream.bit}")
     with closing(PynqBoard(bitstream)) as board, board.turn():
         clock_mhz = board.clock_mhz
