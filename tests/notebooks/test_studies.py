@@ -6,13 +6,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pynqkem import KEM, DeviceError, InvalidInput, Kernels, known_answers, results, studies, tuning
+from pynqkem import KEM, DeviceError, InvalidInput, Kernels, results, studies, tuning
 from pynqkem._core.catalogue import find_scheme
 from pynqkem._core.figures import Figure
 from pynqkem.bench.benchmark import Exchange
 from pynqkem.energy import model
+from pynqkem.known_answers import digests
 from pynqkem.results import Result, Row, store
-from pynqkem.studies import gpu, here, joules, speed
+from pynqkem.studies import here, joules, speed
 
 SCHEME = "NewHope512-CPA"
 
@@ -65,7 +66,7 @@ def test_the_noise_plot_draws_the_binomial_and_the_samples():
 
 
 def test_a_wrong_known_answer_is_an_error(monkeypatch):
-    monkeypatch.setattr(known_answers, "standard_seeds", lambda count: [bytes(48)] * count)
+    monkeypatch.setattr(digests, "standard_seeds", lambda count: [bytes(48)] * count)
     with pytest.raises(DeviceError, match="the digest should be"):
         studies.check_answers([SCHEME], "cpu")
 
@@ -164,14 +165,14 @@ def test_other_objectives_choose_from_the_same_points():
 def test_a_gpus_column_names_its_card_and_where_the_data_were(tmp_path, monkeypatch):
     monkeypatch.setattr(store, "FOLDER", tmp_path)
     cases = [(SCHEME, "encaps"), (SCHEME, "decaps")]
-    assert gpu.figures("ops_per_second", cases).notes == ["No such figure of a GPU is stored."]
+    assert here.gpu_figures("ops_per_second", cases).notes == ["No such figure of a GPU is stored."]
     labels = {"scheme": SCHEME, "operation": "encaps", "backend": "cuda"}
     rows = [
         Row(labels | {"memory": memory}, {"ops_per_second": Figure(rate, "measured")})
         for memory, rate in ((None, 0), ("ordinary", 1), ("pinned", 2), ("card", 3))
     ]
     results.save(Result.now("bench", rows, machine={"card": "A card"}), tmp_path / "gpu.json")
-    assert values(gpu.figures("ops_per_second", cases)) == {
+    assert values(here.gpu_figures("ops_per_second", cases)) == {
         "A card, data on the card": [3, None],
         "A card, with copies": [2, None],
     }

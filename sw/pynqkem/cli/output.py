@@ -1,9 +1,12 @@
 """Results, as text or as JSON, on standard output."""
 
+from __future__ import annotations
+
 import dataclasses
 import json
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import click
 from rich import box
@@ -11,8 +14,10 @@ from rich.console import Console
 from rich.table import Table
 
 from .._core.figures import Figure
-from ..kem import KEM
-from ..results import Label, Row
+
+if TYPE_CHECKING:
+    from ..kem import KEM
+    from ..results import Label, Row
 
 _JSON_FORMAT = 1
 WIDTH = 80
@@ -53,7 +58,7 @@ def print_table(
     Console(width=WIDTH, markup=False, emoji=False, highlight=False).print(table)
 
 
-def print_figures(titles: Mapping[str, str], rows: "Sequence[Row | FigureRow]") -> None:
+def print_figures(titles: Mapping[str, str], rows: Sequence[Row | FigureRow]) -> None:
     """A row for each scheme and operation, and a column for each titled figure that they have."""
     first = rows[0].figures
     keys = [key for key in titles if key in first]
@@ -71,7 +76,7 @@ def _number(value: float) -> str:
     return f"{value:,.1f}" if isinstance(value, float) and value < 100 else f"{value:,.0f}"
 
 
-# The commands work on Row. Programs written for the first release may use the rest.
+# Released names. Commands give their Rows to the functions above.
 
 
 @dataclasses.dataclass(frozen=True)
@@ -98,7 +103,7 @@ class Setup:
     route: str | None
 
     @classmethod
-    def of(cls, kem: KEM) -> "Setup":
+    def of(cls, kem: KEM) -> Setup:
         return cls(kem.overlay, kem.clock_mhz, kem.route)
 
     def as_json(self) -> dict[str, object]:

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable
 
 from .. import known_answers
-from .._backends import workload
+from .._backends import BACKENDS, workload
 from .._core.catalogue import Scheme, find_scheme
 from .._core.errors import DeviceError, ExperimentalWarning
 from ..kem import KEM
@@ -15,9 +15,10 @@ _LIGHT_RECORDS, _HEAVY_RECORDS = 10, 1
 
 def open_kem(scheme: str | Scheme, backend: str, overlay: str | None = None) -> KEM:
     """For a study: no key of it is ever used, and no stored tuning may change its figures."""
+    is_software = backend in BACKENDS and BACKENDS[backend].is_software
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", ExperimentalWarning)
-        kem = KEM(scheme, backend, overlay=None if backend == "cpu" else overlay)
+        kem = KEM(scheme, backend, overlay=None if is_software else overlay)
     kem.tuning = {}
     return kem
 

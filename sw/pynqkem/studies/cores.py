@@ -34,7 +34,7 @@ class PublishedCores:
         for scheme, figure, given, work in self._pairs:
             groups.append(f"{scheme.name} {_KINDS[figure]}, {work.name}")
             theirs.append(given.figures[figure])
-            if here.backend_for(scheme.family) == "rtl":
+            if here.counts_cycles(scheme.family):
                 row = speed.bench(scheme, self.operation, "rtl", batch=figure == "cycles_per_op")
                 ours.append(row.figures.get(figure))
             else:

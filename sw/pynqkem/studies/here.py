@@ -1,5 +1,7 @@
 """What this machine can run, and the stored results that stand in for the rest."""
 
+from collections.abc import Sequence
+
 from .. import overlays, results
 from .._backends import BACKENDS, host
 from .._backends.pynq import designs, machine
@@ -12,6 +14,12 @@ _MEANINGS = {
     "rtl": "the Verilog on a simulated board; cycles are simulated",
     "csim": "the kernels' C++ on a simulated board; there are no cycles",
     "cpu": "software; times are measured",
+}
+# By the label ``memory``. A result without it has one figure for each case.
+_MEMORIES: dict[Label, str] = {
+    "card": ", data on the card",
+    "pinned": ", with copies",
+    None: "",
 }
 
 
@@ -30,6 +38,14 @@ def backend_for(overlay: str) -> str:
     return next(each for each in ("rtl", "csim", "cpu") if BACKENDS[each].obstacle() is None)
 
 
+def counts_cycles(overlay: str) -> bool:
+    return BACKENDS[backend_for(overlay)].counts_cycles
+
+
+def runs_on_board(overlay: str) -> bool:
+    return BACKENDS[backend_for(overlay)].is_board
+
+
 def setting(*names: str) -> display.Text:
     """This machine, and where each of these overlays will run."""
     chosen = {name: backend_for(name) for name in names}
@@ -39,7 +55,7 @@ def setting(*names: str) -> display.Text:
 
 
 def source_of(backend: str) -> Source:
-    return "simulated" if BACKENDS[backend].cycles_per_second else "measured"
+    return "simulated" if BACKENDS[backend].is_simulated else "measured"
 
 
 def stored(name: str) -> Result:
@@ -51,3 +67,21 @@ def pick(result: Result, figure: str, **labels: Label) -> Figure | None:
     """From the first row that has it and these labels."""
     found = (row.figures[figure] for row in result.select(**labels) if figure in row.figures)
     return next(found, None)
+
+
+def gpu_figures(name: str, cases: Sequence[tuple[str, str]]) -> display.Chart:
+    """For each card and place of its data, the stored figure of each scheme and operation."""
+    series: dict[str, list[Figure | None]] = {}
+    notes: dict[str, None] = {}
+    for result in map(results.stored, results.stored_names()):
+        if "card" not in result.machine:
+            continue
+        for memory, words in _MEMORIES.items():
+            labels = {"backend": "cuda", "memory": memory, "step": None}
+            found = [pick(result, name, scheme=s, operation=o, **labels) for s, o in cases]
+            card = result.machine["card"]
+            # The tuner and the energy runs have rates too, but bench's say where the data were.
+            if any(found) and (memory or name != "ops_per_second"):
+                series.setdefault(card + words, found)
+                notes[f"The figures of the {card} are stored ones, of {result.date}."] = None
+    return display.Chart("", [], series, [*notes] or ["No such figure of a GPU is stored."])

@@ -5,7 +5,7 @@ from .._core.figures import Figure
 from ..bench.benchmark import OPERATIONS
 from ..energy import model
 from ..results import Label, Result
-from . import gpu, here
+from . import here
 from .display import Chart
 
 _FIGURE = "nj_per_secret_bit"
@@ -28,7 +28,7 @@ def energies(estimate: model.Estimate, pattern: energy.Pattern = _SHORT) -> Char
         series[title] = [
             here.pick(measured, _FIGURE, operation=each, backend=backend) for each in OPERATIONS
         ]
-    cards = gpu.figures(_FIGURE, [(scheme, each) for each in OPERATIONS])
+    cards = here.gpu_figures(_FIGURE, [(scheme, each) for each in OPERATIONS])
     return Chart(
         f"nJ for a bit of shared secret, {scheme}",
         OPERATIONS,

@@ -34,7 +34,7 @@ class Offload:
                     f" {speed.A9.name}` counts them, with or without `--overlay kernels`"
                 )
             cycles = here.pick(stored, "cycles_alone", **labels) if overlay else None
-            if overlay and here.backend_for(overlay) == "rtl":
+            if overlay and here.counts_cycles(overlay):
                 cycles = self._alone("rtl", overlay, "cycles_alone")
             elif overlay:
                 notes.append(speed.STORED_CYCLES)
@@ -48,7 +48,7 @@ class Offload:
         software = self._alone("cpu", None, "microseconds_alone")
         return [software] + [
             self._alone("fpga", designs.default(overlay), "microseconds_alone")
-            if here.backend_for(overlay) == "fpga"
+            if here.runs_on_board(overlay)
             else None
             for overlay in filter(None, self._overlays)
         ]

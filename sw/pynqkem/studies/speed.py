@@ -11,7 +11,7 @@ from .._core.errors import DeviceError
 from .._core.figures import Figure
 from ..bench import benchmark
 from ..results import Result, Row
-from . import gpu, here
+from . import here
 from .answers import open_kem
 from .display import Chart
 
@@ -64,14 +64,15 @@ class Speeds:
         self.operation = checked_operation(operation)
         self.schemes = [find_scheme(scheme) for scheme in schemes]
         self._names = [scheme.name for scheme in self.schemes]
-        places = {scheme: here.backend_for(scheme.family) for scheme in self.schemes}
-        self._is_simulated = set(places.values()) == {"rtl"}
+        self._is_simulated = all(here.counts_cycles(each.family) for each in self.schemes)
 
         def run(backend: str, chosen: Sequence[Scheme]) -> Result:
             return Result("", tuple(bench(each, self.operation, backend) for each in chosen))
 
         self._software = run("cpu", self.schemes)
-        self._board = run("fpga", [scheme for scheme in places if places[scheme] == "fpga"])
+        self._board = run(
+            "fpga", [each for each in self.schemes if here.runs_on_board(each.family)]
+        )
         self._cycles = run("rtl", self.schemes) if self._is_simulated else here.stored("rtl")
         self._arm = here.stored(A9.name)
 
@@ -123,13 +124,12 @@ class Speeds:
         }
 
     def _gpu(self, figure: str) -> Chart:
-        return gpu.figures(figure, [(name, self.operation) for name in self._names])
+        return here.gpu_figures(figure, [(name, self.operation) for name in self._names])
 
     def _column(self, result: Result, figure: str) -> list[Figure | None]:
-        return [self._figure(result, figure, name) for name in self._names]
-
-    def _figure(self, result: Result, figure: str, scheme: str) -> Figure | None:
-        return here.pick(result, figure, scheme=scheme, operation=self.operation)
+        return [
+            here.pick(result, figure, scheme=name, operation=self.operation) for name in self._names
+        ]
 
     def _cycle_notes(self) -> list[str]:
         return [] if self._is_simulated else [STORED_CYCLES]
