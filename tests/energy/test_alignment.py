@@ -116,17 +116,20 @@ def test_from_the_board_to_the_pc(bench, cli):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda run: run.update(format=2), "format is 2"),
-        (lambda run: run.pop("kind"), "not the record of a run"),
+        (lambda run: run.update(format=2), "the file has 2"),
+        (lambda run: run.pop("kind"), "no record of a run"),
         (lambda run: run.update(scheme="RSA"), "unknown scheme"),
         (lambda run: run.update(windows=[]), "by turns"),
         (lambda run: run["windows"].pop(), "by turns"),
         (lambda run: run["windows"].reverse(), "out of order"),
         (lambda run: run["windows"][1].update(load=9), "2 to 50 windows"),
         (lambda run: run["windows"][1].update(operations=0), "by turns"),
-        (lambda run: run["windows"][1].update(end=float("nan")), "'end' is missing or wrong"),
-        (lambda run: run["loads"][0].update(operation="sign"), "operations are unknown"),
-        (lambda run: run["loads"].append(3), "'backend' is missing"),
+        (
+            lambda run: run["windows"][1].update(end=float("nan")),
+            "`windows.1.end` must be a number",
+        ),
+        (lambda run: run["loads"][0].update(operation="sign"), "must be keygen or"),
+        (lambda run: run["loads"].append(3), "`loads.6` must be"),
     ],
 )
 def test_a_damaged_record(bench, damage, message):

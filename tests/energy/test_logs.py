@@ -1,6 +1,7 @@
 """Reading meters' logs. Unless a test says otherwise, a log has 2, 3 and 2.5 W, a second apart."""
 
 import json
+import re
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,10 +10,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pynqkem import InvalidInput, energy
+from pynqkem import InvalidInput, energy, results
 
 SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "meter-logs"
 PLAIN = "time_s,power_w\n0,2\n1,3\n2,2.5\n"
+TWO_CARDS = "card,t_s,W\na,0,2\nb,0.1,9\na,1,3\nb,1.1,9\na,2,2.5\nb,2.1,9\n"
 JOULES = 5.25
 
 
@@ -47,7 +49,10 @@ def test_the_shapes_of_real_loggers(name, joules, seconds):
 
 def test_the_command_gives_plain_numbers(cli, tmp_path):
     (tmp_path / "log").write_text(PLAIN)
-    document = json.loads(cli("energy", "--log", tmp_path / "log", "--json").stdout)
+    printed = cli("energy", "--log", tmp_path / "log", "--json").stdout
+    (tmp_path / "printed.json").write_text(printed)
+    assert results.load(tmp_path / "printed.json").rows[0].figures["joules"].value == JOULES
+    document = json.loads(printed)
     keys = ("joules", "seconds", "mean_watts", "source")
     assert [document[key] for key in keys] == [JOULES, 2, 2.625, "measured"]
     assert "5.25 J in 2 s" in cli("energy", "--log", tmp_path / "log").stdout
@@ -110,6 +115,18 @@ def test_encodings_and_line_ends(read, encoding, line_end):
             for time, amps in enumerate([0.4, 0.6, 0.5], 1_750_000_000)
         ),
         "Date;Time;Watts\n14.03.25;23:59:59;2\n15.03.25;00:00:00;3\n15.03.25;00:00:01;2,5\n",
+        "t_s,GPU Power CH1 (W)\n0,2\n1,3\n2,2.5\n",
+        "t_s,sample_in_packet,W\n0,0,2\n0.5,1,2.5\n1,0,3\n2,1,2.5\n",
+        "t_s,V,A,W,PF\n0,230,.02,2,.4\n1,230,.03,3,.4\n2,230,.025,2.5,.4\n",
+        ",Mark,3V3_voltage,3V3_current,3V3_power\n"
+        + "".join(
+            f"2026-01-02 10:00:0{s}.1,0.0,2,{w / 2},{w}\n" for s, w in enumerate([2, 3, 2.5])
+        ),
+        with_times(*(f"2025-03-04_12:00:0{s} +0100 CET" for s in range(3))),
+        with_times(*(f"2025\u5e743\u67084\u65e5 12:00:0{s}" for s in range(3))),
+        with_times(*(f"14.03.25 12.00.0{s},5" for s in range(3))),
+        with_times("25-03-04 23:59:59", "25-03-05 00:00:00", "25-03-05 00:00:01"),
+        with_times("+23:59:59", "+24:00:00", "+24:00:01"),
         with_times(1750000000000, 1750000001000, 1750000002000),
         with_times("23:59:59", "00:00:00", "0:00:01"),
         with_times("11:59:59 PM", "12:00:00 AM", "12:00:01 a.m."),
@@ -140,6 +157,13 @@ def test_each_spelling_gives_the_same_energy(read, text):
         ("t_s,I (A)\n0,.4\n1,.6\n2,.5\n", "--volts", {"volts": 5}),
         ("t_s,pl_w,ps_w\n0,1,2\n1,1,3\n2,1,2.5\n", "--power-column", {"power_column": "PS_W"}),
         ("t_s,V,A,W\n0,5,1,2\n1,5,1,3\n2,5,1,2.5\n", "--power-column", {"power_column": "W"}),
+        ("t_s,V,I (0.1 mA)\n0,5,4e3\n1,5,6e3\n2,5,5e3\n", "0.1 mA", {"current_unit": "0.1 mA"}),
+        ("t (0.1 s),W\n0,2\n10,3\n20,2.5\n", "--time-unit", {"time_unit": ".1s"}),
+        ("t_s,V,A\n0,230,.02\n1,230,.03\n2,230,.025\n", "mains.*--volts", {"volts": 100}),
+        ("t_s,V,A,PF\n0,10,.4,.5\n1,10,.6,.5\n2,10,.5,.5\n", "mains.*--volts", {"volts": 5}),
+        ("t_s,ps_v,pl_a\n0,5,.4\n1,5,.6\n2,5,.5\n", "rails; --voltage", {"voltage_column": 2}),
+        (TWO_CARDS, "'card' takes 2 values.*--series 'card=a'", {"series": "Card=a"}),
+        ("t_s,led,W\n0,0,2\n.5,1,2.5\n1,0,3\n2,1,2.5\n", "--series all", {"series": "all"}),
         ("0,2\n1,3\n2,2.5\n", "--time-column", {"time_column": 1, "power_column": 2}),
         ("t_s;p_mw\n0;2,000\n1;3,000\n2;2,500\n", "--decimal", {"decimal": "point"}),
         ("t_s;p_mw\n0;2.000\n1;3.000\n2;2.500\n", "--decimal", {"decimal": "comma"}),
@@ -165,6 +189,11 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(read, text, option, 
         (with_times("14:00:00", "14:00:01", "02:00:02"), "line 4.*jumps back"),
         (with_times("14:00:00", "14:61:01", "14:00:02"), "line 3.*not a time of day"),
         (with_times(*(f"2025-02-{day} 1:00:00" for day in (27, 28, 32))), "line 4.*date"),
+        (with_times("14:00:00", "14:00:01 paused", "14:00:02"), "line 3.*no date or time"),
+        (with_times("14:00:00", "2025-03-14 14:00:01", "14:00:02"), "line 3.*like those before"),
+        (with_times(*(f"0{day}/02/2025 1:00:00" for day in (1, 1, 5))), "line 4.*month first"),
+        (with_times(20250314120058, 20250314120059, 20250314120100), "unlikely"),
+        ("t_s,W\n" + "".join(f"{s},200\n{s}.002,50\n" for s in range(5)), "2 at a time.*--series"),
         (with_times("1.75E+09", "1.75E+09", "1.76E+09"), "lost its last digits"),
         (PLAIN.replace("1,3", "1,nan"), "line 3: 'nan' in 'power_w' is not a reading"),
         (PLAIN.replace("1,3", "1,"), "line 3: '' in 'power_w' is not a number"),
@@ -182,6 +211,30 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(read, text, option, 
 def test_a_damaged_log_says_where(read, text, message):
     with pytest.raises(InvalidInput, match=message):
         read(text)
+
+
+@pytest.mark.parametrize(
+    "heading",
+    ["Power (W/m2)", "Power (%)", "power_dBm", "Power x10 (W)", "power_10w", "P (W h)", "W*10"],
+)
+def test_a_heading_that_is_not_wholly_understood_is_quoted(read, heading):
+    with pytest.raises(InvalidInput, match=f"'{re.escape(heading)}'.*--power-unit"):
+        read(PLAIN.replace("power_w", heading))
+
+
+def test_the_command_chooses_a_series(cli, tmp_path):
+    (tmp_path / "log").write_text(TWO_CARDS)
+    line = ["energy", "--log", tmp_path / "log", "--series"]
+    assert "18 J in 2 s" in cli(*line, "1=b").stdout
+    assert "no row has 'c' in 'card'" in cli(*line, "card=c").stderr
+    assert "COLUMN=VALUE" in cli(*line, "b").stderr
+
+
+@pytest.mark.parametrize("row", [0, 40, 99])
+def test_a_spike_that_holds_much_of_the_energy_is_named(read, row):
+    rows = [f"{time},{3e6 if time == row else 2}\n" for time in range(100)]
+    (note,) = read("t_s,W\n" + "".join(rows)).notes
+    assert re.match(f"Line {row + 2} reads 3e.06 W .* 100% of the energy", note)
 
 
 def test_a_loggers_jitter_is_tolerated(read):

@@ -83,8 +83,8 @@ def test_what_is_not_stored_is_named(no_tools):
 def test_a_changed_design_does_not_get_the_stored_activity(no_tools, tmp_path):
     mine = shutil.copytree(overlays.OVERLAYS / "mlkem", tmp_path / "mlkem")
     assert model.estimate(SCHEME, mine).rows
-    with (mine / "overlay.toml").open("a") as stream:
-        stream.write("[parameters]\nOTHER = 1\n")
+    description = mine / "overlay.toml"
+    description.write_text(description.read_text().replace("[parameters]", "[parameters]\nX = 1"))
     with pytest.raises(BackendUnavailable, match="cannot be simulated"):
         model.estimate(SCHEME, mine)
 

@@ -9,7 +9,7 @@ import pytest
 from pynqkem import DeviceError, InvalidInput, energy, results
 from pynqkem._core.catalogue import find_scheme
 from pynqkem.energy import bits, hwmon, pattern
-from pynqkem.energy.clock import Clock
+from pynqkem.energy.sensors import Clock
 
 SHORT = energy.Pattern(seconds=0.4, rounds=2, operations=["encaps"])
 

@@ -95,6 +95,7 @@ def _layout_options(command: _Command) -> _Command:
 @_layout_options
 @click.option("--volts", metavar="V", type=float, help="The supply, for a log of current alone.")
 @click.option("--decimal", metavar="point|comma", help="The log's decimal mark.")
+@click.option("--series", metavar="COLUMN=VALUE|all", help="The rows to read, of several sensors'.")
 @energy_estimate.options
 @saving.option
 @options.as_json
@@ -169,10 +170,10 @@ def _mode(context: click.Context) -> str | None:
 
 def _is_estimate(typed: Collection[str], backend: str) -> bool:
     """Unasked, it stands in only where nothing points to a measurement, and none can be made."""
-    chosen = _backends.find(backend)
-    if chosen == "rtl" or any(name in typed for name in energy_estimate.OPTIONS):
+    named = _backends.BACKENDS.get(_backends.find(backend))
+    if (named and named.counts_cycles) or any(name in typed for name in energy_estimate.OPTIONS):
         return True
-    if chosen != "auto" or "attach" in typed or set(typed) - {"as_json", *_ESTIMATE_MODE[1]}:
+    if named or "attach" in typed or set(typed) - {"as_json", *_ESTIMATE_MODE[1]}:
         return False
     try:
         hwmon.find_rail()

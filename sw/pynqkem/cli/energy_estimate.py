@@ -13,7 +13,7 @@ from .._core import names
 from .._core.errors import InvalidInput
 from ..bench.benchmark import DEFAULT_CLOCK_MHZ, OPERATIONS
 from ..energy import bits, model
-from ..energy.model import pricing, thesis
+from ..energy.model import coefficients, pricing, thesis
 from ..results import Row
 from . import output, saving
 
@@ -61,7 +61,7 @@ def options(command: _Command) -> _Command:
 
 
 def list_coefficients(path: str | None, as_json: bool) -> None:
-    chosen = model.Coefficients() if path is None else model.Coefficients.load(path)
+    chosen = coefficients.resolve(path)
     if as_json:
         output.print_json("energy", {"coefficients": asdict(chosen)})
     else:
@@ -76,7 +76,8 @@ def run(
     save: saving.Saver,
     as_json: bool,
 ) -> None:
-    if _backends.find(backend) not in ("auto", "rtl"):
+    named = _backends.BACKENDS.get(_backends.find(backend))
+    if named and not named.counts_cycles:
         raise InvalidInput("an estimate counts cycles on rtl, so leave out --backend")
     if isinstance(overlay, Attached):
         raise InvalidInput("an estimate needs the design's sources; give --overlay, not --attach")
@@ -100,21 +101,19 @@ def run(
         raise InvalidInput(f"{estimate.rows[0].labels['overlay']} only encrypts")
     estimate = replace(estimate, rows=tuple(rows))
     compared = [each for row in rows for each in thesis.beside_thesis(row, estimate.coefficients)]
-    if as_json:
-        document = {
-            "source": "estimated",
-            "scheme": rows[0].labels["scheme"],
-            "overlay": rows[0].labels["overlay"],
-            "clock_mhz": rows[0].clock_mhz,
-            "coefficients": asdict(estimate.coefficients),
-            "results": [{**row.labels, **row.figures} for row in rows],
-            "beside_thesis": [{**row.labels, **row.figures} for row in compared],
-            "notes": [model.CAVEAT, *estimate.notes],
-        }
-        output.print_json("energy", document)
-    else:
+    document = {
+        "source": "estimated",
+        "scheme": rows[0].labels["scheme"],
+        "overlay": rows[0].labels["overlay"],
+        "clock_mhz": rows[0].clock_mhz,
+        "coefficients": asdict(estimate.coefficients),
+        "results": [*map(output.as_item, rows)],
+        "beside_thesis": [*map(output.as_item, compared)],
+        "notes": [model.CAVEAT, *estimate.notes],
+    }
+    if not as_json:
         _print_text(estimate, compared)
-    save(rows, notes=estimate.all_notes())
+    save(rows, notes=estimate.all_notes(), json=document if as_json else None)
 
 
 def _print_text(estimate: model.Estimate, compared: Sequence[Row]) -> None:
@@ -131,18 +130,16 @@ def _print_text(estimate: model.Estimate, compared: Sequence[Row]) -> None:
     output.print_text(" ".join([*sentences, *estimate.notes]))
 
     headings = [*(f"{title}\nuJ" for title in _PARTS.values()), "Error\nband", "Above\nidle"]
-    _print_rows(
-        estimate.rows,
-        headings,
-        lambda row: [
-            *(two_digits(row, f"joules_per_op{end}", 1e6) for end in _PARTS),
-            _band(row, "joules_per_op", 1e6),
-            two_digits(row, "joules_per_op_above_idle", 1e6),
-        ],
-    )
-    _print_rows(
-        estimate.rows, list(_PER_BIT.values()), lambda row: [two_digits(row, n) for n in _PER_BIT]
-    )
+    totals, per_bit = [], []
+    for row in estimate.rows:
+        step = [str(row.labels["operation"]), str(row.labels["runs_on"])]
+        parts = [two_digits(row, f"joules_per_op{end}", 1e6) for end in _PARTS]
+        above_idle = two_digits(row, "joules_per_op_above_idle", 1e6)
+        totals.append([*step, *parts, _band(row, "joules_per_op", 1e6), above_idle])
+        per_bit.append([*step, *(two_digits(row, name) for name in _PER_BIT)])
+    for titles, cells in ((headings, totals), (list(_PER_BIT.values()), per_bit)):
+        output.print_text()
+        output.print_table(["Step", "On", *titles], cells, text_columns=2)
     if compared:
         _print_comparison(compared)
 
@@ -163,14 +160,6 @@ def _print_text(estimate: model.Estimate, compared: Sequence[Row]) -> None:
     for paragraph in paragraphs:
         output.print_text()
         output.print_text(paragraph)
-
-
-def _print_rows(
-    rows: Sequence[Row], headings: Sequence[str], numbers: Callable[[Row], list[str]]
-) -> None:
-    cells = [[str(r.labels["operation"]), str(r.labels["runs_on"]), *numbers(r)] for r in rows]
-    output.print_text()
-    output.print_table(["Step", "On", *headings], cells, text_columns=2)
 
 
 def _print_comparison(compared: Sequence[Row]) -> None:

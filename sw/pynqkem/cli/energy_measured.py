@@ -17,7 +17,7 @@ from . import output, saving
 
 _COLUMNS = {
     "joules_per_op": ("Microjoules\neach", 1e6),
-    "nj_per_bit": ("nJ/bit\n", 1),
+    "nj_per_bit": ("nJ/bit", 1),
     "nj_per_secret_bit": ("nJ a\nsecret bit", 1),
 }
 _PARTS = {"": ("Total", "Watts\nbusy"), "_above_idle": ("Above idle", "Watts\nidle")}
@@ -35,40 +35,33 @@ def show(
     )
     if origin == nvml.NAME:
         method += f" {nvml.METHOD}"
-    doubts = [_doubt(row) for row in measured.rows if _is_within_spread(row)]
-    if as_json:
-        aligned = {"offset_seconds": measured.offset, "fit": measured.fit} if kind == "log" else {}
-        document = {
-            "source": "measured",
-            "scheme": run.scheme,
-            kind: trace.name,
-            **aligned,
-            "rounds": rounds,
-            "results": [_as_json(row) for row in measured.rows],
-            "notes": [*trace.notes, *doubts],
-        }
-        output.print_json("energy", document)
-    else:
-        _print_text(measured, kind, method, doubts)
     rows = [replace(row, labels={**row.labels, kind: origin}) for row in measured.rows]
-    save(rows, notes=[method, bits.CONVENTION, *trace.notes, *doubts])
-
-
-def _as_json(row: Row) -> dict[str, object]:
-    clock = {} if row.clock_mhz is None else {"clock_mhz": row.clock_mhz}
-    return {**row.labels, **clock, **row.figures}
+    doubts = [
+        f"{row.labels['operation']} on {row.labels['backend']} is not clearly above idle;"
+        " longer windows (--seconds) may show more."
+        for row in filter(_is_within_spread, rows)
+    ]
+    document = {
+        "source": "measured",
+        "scheme": run.scheme,
+        kind: trace.name,
+        **({"offset_seconds": measured.offset, "fit": measured.fit} if kind == "log" else {}),
+        "rounds": rounds,
+        "results": [
+            output.as_item(row, **({"clock_mhz": row.clock_mhz} if row.clock_mhz else {}))
+            for row in measured.rows
+        ],
+        "notes": [*trace.notes, *doubts],
+    }
+    if not as_json:
+        _print_text(measured, kind, method, doubts)
+    notes = [method, bits.CONVENTION, *trace.notes, *doubts]
+    save(rows, notes=notes, json=document if as_json else None)
 
 
 def _is_within_spread(row: Row) -> bool:
     name = "joules_per_op_above_idle"
     return row.figures[name].value <= 2 * row.figures[f"{name}_spread"].value
-
-
-def _doubt(row: Row) -> str:
-    return (
-        f"{row.labels['operation']} on {row.labels['backend']} is not clearly above idle;"
-        " longer windows (--seconds) may show more."
-    )
 
 
 def _print_text(
@@ -78,10 +71,9 @@ def _print_text(
     if kind == "log":
         how = "as given" if measured.fit is None else f"where it fits to {measured.fit:.0%}"
         sentences.append(f"The run starts {measured.offset:.2f} s into the log, {how}.")
-    loads = [load for load in measured.run.loads if load.overlay]
-    if loads:
-        setups = (output.Setup(load.overlay, load.clock_mhz, load.route) for load in loads)
-        sentences += [output.describe(setups), "fpga is the co-design, and cpu software alone."]
+    if on_fabric := [row for row in measured.rows if "overlay" in row.labels]:
+        sentences.append(output.describe_fabric(on_fabric))
+        sentences.append("fpga is the co-design, and cpu software alone.")
     output.print_text(" ".join(sentences))
     for part, (title, watts) in _PARTS.items():
         output.print_text()
@@ -94,7 +86,7 @@ def _print_text(
             ]
             for row in measured.rows
         ]
-        headings = [heading.strip() for heading, _ in _COLUMNS.values()]
+        headings = [heading for heading, _ in _COLUMNS.values()]
         output.print_table([title, "On", *headings, watts], cells, text_columns=2)
     output.print_text()
     output.print_text(" ".join([bits.CONVENTION, *doubts]))
@@ -110,16 +102,15 @@ def _with_spread(row: Row, name: str, scale: float) -> str:
 
 def show_log(log: energy.Trace, save: saving.Saver, as_json: bool) -> None:
     totals = {"joules": log.joules, "seconds": log.seconds, "mean_watts": log.mean_watts}
-    if as_json:
-        about = {"log": log.name, "samples": len(log.times), "notes": log.notes}
-        output.print_json("energy", {"source": "measured", **totals, **about})
-    else:
+    document = {"source": "measured", **totals, "log": log.name, "samples": len(log.times)}
+    if not as_json:
         output.print_text(
             f"Measured: {log.joules:,.6g} J in {log.seconds:,.6g} s, a mean of"
             f" {log.mean_watts:.5g} W, by the trapezoid rule over {len(log.times):,} samples."
         )
     figures = {name: Figure(value, "measured") for name, value in totals.items()}
-    save([Row({"log": Path(log.name).name}, figures)], notes=log.notes)
+    row = Row({"log": Path(log.name).name}, figures)
+    save([row], notes=log.notes, json=document if as_json else None)
 
 
 def show_record(run: energy.Run, path: Path, as_json: bool) -> None:

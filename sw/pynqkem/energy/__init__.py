@@ -5,8 +5,7 @@ docs/energy.md has the method, and examples of these calls.
 
 from .hwmon import rails
 from .logs import LogLayout, read_log
-from .measurement import Measurement
-from .measuring import from_log, measure, record
+from .measuring import Measurement, from_log, measure, record
 from .pattern import Pattern
 from .runs import Run, read_run
 from .sensors import EnergyCounter, NoSensor, PowerSensor

@@ -12,8 +12,8 @@ from .._core.catalogue import Scheme, find_scheme
 from .._core.errors import DeviceError, InvalidInput
 from ..bench.benchmark import OPERATIONS, Exchange
 from ..kem import KEM
-from .clock import Clock
 from .runs import MAX_ROUNDS, Load, Run, Window
+from .sensors import Clock
 
 MIN_SECONDS, MAX_SECONDS = 0.1, 600.0
 _STRETCH = 2.5
@@ -61,32 +61,28 @@ class Pattern:
             raise InvalidInput(f"a batch needs at least one operation, got {self.batch}")
 
 
-Work = Sequence[tuple[Load, Exchange]]
-
-
-def _real_backend(scheme: Scheme, backend: str, overlay: OverlayChoice | None) -> str:
-    chosen = _backends.resolve(backend, overlay, [scheme.family])
-    if _backends.BACKENDS[chosen].cycles_per_second is not None:
-        raise InvalidInput(
-            f"{chosen} is a simulator, whose power says nothing of a board's; measure fpga or cpu"
-        )
-    return chosen
+Loads = Sequence[tuple[Load, Exchange]]
 
 
 @contextmanager
 def prepared(
     scheme: str | Scheme, backend: str, overlay: OverlayChoice | None, pattern: Pattern
-) -> Iterator[Work]:
+) -> Iterator[Loads]:
     """The loads, warmed up. Their bytes are checked before and after."""
     scheme = find_scheme(scheme)
     wanted = {names.match(name, OPERATIONS, "operation") for name in pattern.operations}
-    backend = _real_backend(scheme, backend, overlay)
+    backend = _backends.resolve(backend, overlay, [scheme.family])
+    traits = _backends.BACKENDS[backend]
+    if traits.is_simulated:
+        raise InvalidInput(
+            f"{backend} is a simulator, whose power says nothing of a board's; measure fpga or cpu"
+        )
     batch = pattern.batch or workload.of(scheme).batch_on(backend)
     with ExitStack() as stack:
         kems = [stack.enter_context(KEM(scheme, backend, overlay=overlay))]
-        if pattern.software and backend not in ("cpu", "cuda"):
+        if pattern.software and not (traits.is_software or traits.is_card):
             kems.append(stack.enter_context(KEM(scheme, "cpu")))
-        memory = "pinned" if backend == "cuda" else "ordinary"
+        memory = "pinned" if traits.is_card else "ordinary"
         exchanges = [Exchange(kem, batch, memory) for kem in kems]
         work = []
         for operation in OPERATIONS:
@@ -103,13 +99,14 @@ def prepared(
 
 def _verify(exchange: Exchange, software: Exchange) -> None:
     kem = exchange.kem
-    agrees = exchange.sample_agrees() if kem.backend == "cuda" else exchange.same_bytes_as(software)
+    on_card = _backends.BACKENDS[kem.backend].is_card
+    agrees = exchange.sample_agrees() if on_card else exchange.same_bytes_as(software)
     if not (exchange.secrets_agree() and agrees):
         raise WrongResults(f"{kem.scheme.name} gave wrong results on {kem.backend}")
 
 
 def play(
-    work: Work,
+    work: Loads,
     pattern: Pattern,
     default_seconds: float,
     clock: Clock,

@@ -3,18 +3,32 @@
 import json
 import math
 from collections import Counter
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, fields
 
 from .._core import disk
 from .._core.catalogue import find_scheme
+from .._core.documents import TEXT, Format, list_of, one_of, or_null, record
 from .._core.errors import InvalidInput
 from ..bench.benchmark import OPERATIONS
 
 MAX_ROUNDS = 50
-_KIND = "pynqkem energy run"
-_FORMAT = 1
-_LIMIT_MIB = 1
+
+_AMOUNT = {"type": "number", "minimum": 0, "maximum": 2**53, "description": "a number from 0"}
+_COUNT = _AMOUNT | {"type": "integer", "description": "a count"}
+_LOAD = record(
+    {"backend": TEXT, "operation": one_of(*OPERATIONS), "batch": _COUNT},
+    {"clock_mhz": or_null(_AMOUNT)}
+    | dict.fromkeys(("overlay", "route", "source_sha256"), or_null(TEXT)),
+)
+_WINDOW = record(
+    {"start": _AMOUNT, "end": _AMOUNT, "operations": _COUNT}, {"load": or_null(_COUNT)}
+)
+_FORMAT = Format(
+    "record of a run",
+    record({"scheme": TEXT, "loads": list_of(_LOAD), "windows": list_of(_WINDOW)}),
+    "`pynqkem energy --record` writes one",
+    kind="pynqkem energy run",
+)
 
 
 @dataclass(frozen=True)
@@ -61,7 +75,7 @@ class Run:
         return min(window.seconds for window in self.windows)
 
     def encode(self) -> bytes:
-        document = {"kind": _KIND, "format": _FORMAT, **asdict(self)}
+        document = {"kind": _FORMAT.kind, "format": _FORMAT.version, **asdict(self)}
         return json.dumps(document, indent=1).encode() + b"\n"
 
     def save(self, path: disk.PathArgument, *, force: bool = False) -> None:
@@ -73,54 +87,18 @@ class Run:
 def read_run(path: disk.PathArgument) -> Run:
     """A run as ``Run.save`` or ``pynqkem energy --record`` wrote it."""
     file = disk.as_path(path)
-    data = disk.read(file, "the record of a run", _LIMIT_MIB)
+    document = _FORMAT.load(file)
     with disk.blaming(file):
-        try:
-            document = json.loads(data)
-        except (ValueError, RecursionError) as error:
-            raise InvalidInput(f"not the JSON that --record writes: {error}") from None
-        if not isinstance(document, dict) or document.get("kind") != _KIND:
-            raise InvalidInput("not the record of a run; `pynqkem energy --record` writes one")
-        if document.get("format") != _FORMAT:
-            raise InvalidInput(
-                f"its format is {document.get('format')!r}, and this release reads {_FORMAT}"
-            )
         run = Run(
-            find_scheme(_field(document, "scheme", str)).name,
-            tuple(map(_load, _field(document, "loads", list))),
-            tuple(map(_window, _field(document, "windows", list))),
+            find_scheme(document["scheme"]).name,
+            tuple(Load(*(entry.get(f.name) for f in fields(Load))) for entry in document["loads"]),
+            tuple(
+                Window(entry["start"], entry["end"], entry.get("load"), entry["operations"])
+                for entry in document["windows"]
+            ),
         )
         _check(run)
     return run
-
-
-def _field(entry: object, key: str, *kinds: type | None) -> Any:
-    value = entry.get(key) if isinstance(entry, dict) else None
-    fits = (None if value is None else type(value)) in kinds
-    if not fits or (isinstance(value, int | float) and not 0 <= value < 2**53):
-        raise InvalidInput(f"the record is damaged: {key!r} is missing or wrong")
-    return value
-
-
-def _load(entry: object) -> Load:
-    return Load(
-        _field(entry, "backend", str),
-        _field(entry, "operation", str),
-        _field(entry, "batch", int),
-        _field(entry, "overlay", str, None),
-        _field(entry, "clock_mhz", float, int, None),
-        _field(entry, "route", str, None),
-        _field(entry, "source_sha256", str, None),
-    )
-
-
-def _window(entry: object) -> Window:
-    return Window(
-        _field(entry, "start", float, int),
-        _field(entry, "end", float, int),
-        _field(entry, "load", int, None),
-        _field(entry, "operations", int),
-    )
 
 
 def _check(run: Run) -> None:
@@ -128,7 +106,6 @@ def _check(run: Run) -> None:
     rounds = Counter(window.load for window in busy)
     ends = [-math.inf] + [window.end for window in run.windows]
     rules = {
-        "its operations are unknown": all(load.operation in OPERATIONS for load in run.loads),
         "its windows are out of order": all(
             before <= window.start < window.end
             for before, window in zip(ends, run.windows, strict=False)

@@ -1,13 +1,18 @@
 """What a sensor must offer, and the gathering of its readings into a trace."""
 
 import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
 from .._core.errors import BackendUnavailable, DeviceError
-from .clock import Clock
 from .trace import Trace
+
+_LAST_CALL_SECONDS = 2.0
 
 
 class NoSensor(BackendUnavailable):
@@ -33,6 +38,34 @@ class EnergyCounter(Protocol):
 
 
 Sensor = PowerSensor | EnergyCounter
+
+
+class Clock:
+    """The passing of time, which tests can replace."""
+
+    def now(self) -> float:
+        """In seconds. Setting the date, as NTP does soon after a board boots, does not move it."""
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    @contextmanager
+    def every(self, seconds: float, call: Callable[[], None]) -> Iterator[None]:
+        """Calls from another thread, so that samples fall within batches and not only between."""
+        done = threading.Event()
+
+        def repeat() -> None:
+            while not done.wait(seconds):
+                call()
+
+        thread = threading.Thread(target=repeat, name="pynqkem-sampler", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            done.set()
+            thread.join(_LAST_CALL_SECONDS)
 
 
 class Sampler:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..._core.errors import InvalidInput
 from ..trace import Floats
-from .cells import Column
+from .columns import LogColumn
 from .layout import LogLayout, Unit, examples, find_unit
 
 _GAPS = " '\u00a0\u202f\u2009\u2019"
@@ -47,7 +47,7 @@ class NumberReader:
     """Those that the whole log shows."""
     notes: list[str]
 
-    def read(self, column: Column, role: str) -> tuple[Floats, bool]:
+    def read(self, column: LogColumn, role: str) -> tuple[Floats, bool]:
         """The values, and whether a unit was stated. If one was, they are in s, W, V or A."""
         heading = column.heading
         unit = self.layout.unit(role) or (heading.unit if heading.role == role else None)
@@ -64,12 +64,16 @@ class NumberReader:
             values, stated = values * (unit.scale if unit else 1), unit is not None
         if (wrong := ~(np.abs(values) < _LARGEST)).any():
             raise column.refusal(int(wrong.argmax()), "is not a reading")
-        if not stated and (heading.strange_unit or (heading.unit and heading.role != role)):
+        if heading.strange_unit and not self.layout.unit(role) and (unit or not stated):
+            raise unit_needed(column, role, "is not wholly understood")
+        if not stated and heading.unit:
             raise unit_needed(column, role, f"is in no known unit of {role}")
         return values, stated
 
-    def electrical(self, column: Column, role: str) -> Floats:
+    def electrical(self, column: LogColumn, role: str) -> Floats:
         values, stated = self.read(column, role)
+        if column.heading.rail and self.layout.column(role) is None:
+            self.notes.append(f"Took {column.heading.text!r} for the {role}; see --{role}-column.")
         if not stated:
             usual = float(np.median(np.abs(values)))
             symbol = {"power": "W", "voltage": "V", "current": "A"}[role]
@@ -80,7 +84,7 @@ class NumberReader:
             )
         return values
 
-    def _mark(self, column: Column, text: str, role: str, unit: Unit | None) -> str:
+    def _mark(self, column: LogColumn, text: str, role: str, unit: Unit | None) -> str:
         if given := self.layout.decimal_mark():
             return given
         present = [mark for mark in _OTHER if mark in text]
@@ -106,13 +110,14 @@ class NumberReader:
         )
 
 
-def unit_needed(column: Column, role: str, problem: str) -> InvalidInput:
+def unit_needed(column: LogColumn, role: str, problem: str) -> InvalidInput:
     return InvalidInput(
-        f"{column.heading.text!r} {problem}; --{role}-unit settles it: {examples(role)}"
+        f"{column.heading.text!r} {problem}; --{role}-unit settles it: {examples(role)},"
+        " with or without a factor in front"
     )
 
 
-def _read_each(column: Column, role: str, mark: str, unit: Unit | None) -> tuple[Floats, bool]:
+def _read_each(column: LogColumn, role: str, mark: str, unit: Unit | None) -> tuple[Floats, bool]:
     """For cells with thousands separators or units of their own, which may change with range."""
     plain = str.maketrans({mark: ".", "\u2212": "-", **dict.fromkeys(_OTHER[mark] + _GAPS)})
     scales = {"": unit.scale if unit else 1.0}

@@ -5,28 +5,30 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from statistics import mode
 
 from ..._core.errors import InvalidInput
-from . import headings
-from .layout import find_unit
+from .layout import find_unit, parse
 
 _HEAD_LINES = 500
 _LONGEST_LINE = 10_000
-_SEPARATORS = ("\t", ";", "|", ",", " ")
 _COMMENT = ("#", "//", "%", '"#')
 _COMMENT_LEAD = re.compile(r"^\s*(?:#+=?|//|%)\s*(?:\w+\s*[=:]\s*)?")
 _SPREADSHEET_ERROR = re.compile(r'"?#(?:N/A|[A-Z/0]+[!?])"?[,;\t]')
 _EMPTY = ' \t;|,"\0\x1a\ufeff'
-_VALUE = re.compile(r"[-+\u2212]?[.,]?\d|.*\d:\d\d")
+# A number or a date, perhaps with a unit, or a time of day. 12V_power is none.
+_VALUE = re.compile(r"[-+\u2212]?[.,]?\d[-+\d.,/'\u2019\sEeTZ]*[^\s\d_]*$|.*\d:\d\d")
 # Spaces separate, but not before a unit or AM, nor between a date and its time.
 _JOINED = r"(?<=\d)\s+(?:[mu\u00b5]?[VAWs]|[AP]M)\b|(?<=\d)\s+\d+:\d\d|\s+[(\[]"
 _LOOSE_CELL = re.compile(rf"(?:{_JOINED}|\S)+")
 
 Splitter = Callable[[Iterable[str]], Iterator[list[str]]]
+_Merit = tuple[bool, bool, int]
 
 
 @dataclass
-class Table:
+class LogTable:
     separator: str
     split: Splitter
     headings: list[str]
@@ -53,21 +55,20 @@ def cells(line: str, split: Splitter) -> list[str]:
     return found
 
 
-def _splitter(separator: str) -> Splitter:
-    if separator == " ":
-        return lambda lines: (line.split() for line in lines)
-    return lambda lines: csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _split_loosely(lines: Iterable[str]) -> Iterator[list[str]]:
-    return (_LOOSE_CELL.findall(line) for line in lines)
+def _splitters(head: Sequence[str]) -> Iterator[tuple[str, Splitter]]:
+    """In order of preference."""
+    for separator in "\t;|,":
+        yield separator, partial(csv.reader, delimiter=separator, skipinitialspace=True)
+    if any(re.search(_JOINED, line) for line in head):
+        yield " ", partial(map, _LOOSE_CELL.findall)
+    yield " ", partial(map, str.split)
 
 
 def _is_comment(line: str) -> bool:
     return line.lstrip().startswith(_COMMENT) and not _SPREADSHEET_ERROR.match(line)
 
 
-def read(text: str) -> Table:
+def read(text: str) -> LogTable:
     every = text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\0\x1a").split("\n")
     if "\0" in text.rstrip("\0") or max(map(len, every)) > _LONGEST_LINE:
         raise InvalidInput("not a text log; save a spreadsheet as CSV first")
@@ -88,7 +89,7 @@ def read(text: str) -> Table:
         if lines[index] not in above and not _is_comment(lines[index])
     ]
     lines, numbers = [lines[index] for index in kept], [numbers[index] for index in kept]
-    return Table(separator, split, names, lines, numbers, terminated)
+    return LogTable(separator, split, names, lines, numbers, terminated)
 
 
 def _is_sample(line: str, split: Splitter) -> bool:
@@ -97,71 +98,54 @@ def _is_sample(line: str, split: Splitter) -> bool:
 
 def _find_layout(head: Sequence[str]) -> tuple[str, Splitter, list[str], int]:
     """The separator, its splitter, the headings, and the first line after them."""
-    samples = {
-        separator: [i for i, line in enumerate(head) if _is_sample(line, _splitter(separator))]
-        for separator in _SEPARATORS
-    }
-    most = max(map(len, samples.values()))
+    ways = [
+        (separator, split, [i for i, line in enumerate(head) if _is_sample(line, split)])
+        for separator, split in _splitters(head)
+    ]
+    most = max(len(samples) for _, _, samples in ways)
     if not most:
         raise InvalidInput("found no rows with a time and a reading")
     found = [
-        _find_header(head, separator, places)
-        for separator, places in samples.items()
-        if 2 * len(places) >= most
+        (separator, split, *_find_header(head, split, samples))
+        for separator, split, samples in ways
+        if 2 * len(samples) >= most
     ]
-    return max(found, key=lambda layout: _roles(layout[2]))
-
-
-def _roles(names: Sequence[str]) -> int:
-    return len({headings.parse(name).role for name in names} - {None})
+    return max(found, key=lambda way: way[-1])[:-1]
 
 
 def _find_header(
-    head: Sequence[str], separator: str, samples: Sequence[int]
-) -> tuple[str, Splitter, list[str], int]:
-    split = _splitter(separator)
+    head: Sequence[str], split: Splitter, samples: Sequence[int]
+) -> tuple[list[str], int, _Merit]:
+    """Of the lines above the samples, the last that names quantities and is as wide as they are."""
     shapes = {i: tuple(map(is_value, cells(head[i], split))) for i in samples}
-    usual = max(shapes.values(), key=list(shapes.values()).count)
+    usual = mode(shapes.values())
     first = next(i for i, shape in shapes.items() if shape == usual)
+    rows = [cells(_COMMENT_LEAD.sub("", line), split) for line in head[: first + 1]]
 
-    def names(index: int, how: Splitter) -> list[str]:
-        return cells(_COMMENT_LEAD.sub("", head[index]), how)
+    def merit(index: int) -> _Merit:
+        roles = len({parse(name).role for name in rows[index]} - {None})
+        return roles >= 2, len(rows[index]) == len(usual), roles
 
-    def merit(index: int) -> tuple[bool, bool, int, int]:
-        row = names(index, split)
-        return _roles(row) >= 2, len(row) == len(usual), _roles(row), index
-
-    above = [i for i in range(first) if len(names(i, split)) >= 2 and i not in shapes]
-    above = [i for i in above if not _are_units(names(i, split))] or above
-    place = max(above, key=merit, default=None)
+    above = [i for i in reversed(range(first)) if len(rows[i]) >= 2 and i not in shapes]
+    place = max([i for i in above if not _are_units(rows[i])] or above, key=merit, default=None)
     if place is None or not any(merit(place)[:2]):
-        if separator == " ":
-            split = _split_loosely
-        return separator, split, [], first
-
-    header = names(place, split)
-    if separator == " " and (len(header) != len(usual) or not all(usual)):
-        loose = names(place, _split_loosely)
-        if len(header) != len(usual) or len(loose) == len(cells(head[first], _split_loosely)):
-            split, header = _split_loosely, loose
-    if place + 1 < first and _are_units(units := names(place + 1, split)):
-        units += [""] * len(header)
-        pairs = zip(header, (unit.strip("()[]") for unit in units), strict=False)
-        return separator, split, [f"{n} ({u})" if u else n for n, u in pairs], place + 2
+        return [], first, (False, False, 0)
+    if _are_units(rows[place + 1]):
+        units = [unit.strip("()[]") for unit in rows[place + 1]] + [""] * len(rows[place])
+        header = [f"{n} ({u})" if u else n for n, u in zip(rows[place], units, strict=False)]
+        return header, place + 2, merit(place)
     # A subtitle or a rule may stand below the header.
-    start = next(
-        i for i in range(place + 1, first + 1) if any(map(is_value, cells(head[i], split)))
-    )
-    return separator, split, header, start
+    start = next(i for i in range(place + 1, first + 1) if any(map(is_value, rows[i])))
+    return rows[place], start, merit(place)
 
 
 def _are_units(row: Sequence[str]) -> bool:
     units = [cell for cell in row if find_unit(cell.strip("()[]"))]
-    named = [cell for cell in row if headings.parse(cell).role and cell not in units]
+    named = [cell for cell in row if parse(cell).role and cell not in units]
     return bool(units) and not named and not any(map(is_value, row))
 
 
-def _from_json(lines: list[str], numbers: list[int], terminated: bool) -> Table:
+def _from_json(lines: list[str], numbers: list[int], terminated: bool) -> LogTable:
     """One object a line, whose keys are the headings."""
 
     def entry(line: str) -> dict[str, object]:
@@ -178,4 +162,4 @@ def _from_json(lines: list[str], numbers: list[int], terminated: bool) -> Table:
     def split(some: Iterable[str]) -> Iterator[list[str]]:
         return ([str(found.get(key, "")) for key in keys] for found in map(entry, some))
 
-    return Table("", split, keys, lines, numbers, terminated)
+    return LogTable("", split, keys, lines, numbers, terminated)

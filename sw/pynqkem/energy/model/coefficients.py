@@ -1,16 +1,11 @@
 """The model's coefficients, and the TOML file that replaces them."""
 
-import sys
 from dataclasses import asdict, dataclass, fields
 from numbers import Real
+from typing import Any
 
-from ..._core import disk, names
+from ..._core import disk, documents, names
 from ..._core.errors import InvalidInput
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 FORMAT = 1
 _LARGEST = 1e6
@@ -31,6 +26,26 @@ _MEANINGS = {
 _LEAST = {"cells_per_lut": 0.01, "cycles_per_instruction": 0.01} | {
     name: 1 for name in _MEANINGS if name.endswith("_error")
 }
+
+
+def _parse(text: str) -> dict[str, Any]:
+    """People type these files, so a name matches whatever its case and hyphens."""
+    table = {}
+    for key, value in documents.toml(text).items():
+        if (name := names.match(key, ["format", *_MEANINGS], "coefficient")) in table:
+            raise InvalidInput(f"`{name}` is given twice")
+        table[name] = value
+    return table
+
+
+# The class checks the values, since Python callers give them too.
+_FILE = documents.Format(
+    "file of coefficients",
+    documents.record({}),
+    f"it is TOML with `format = {FORMAT}`, as --list-coefficients prints it",
+    _parse,
+    version=FORMAT,
+)
 
 
 @dataclass(frozen=True)
@@ -65,24 +80,9 @@ class Coefficients:
     def load(cls, path: disk.PathArgument) -> "Coefficients":
         """A coefficient that the file leaves out keeps its default."""
         file = disk.as_path(path)
-        text = disk.as_text(disk.read(file, "a file of coefficients", 1))
+        table = _FILE.load(file)
+        del table["format"]
         with disk.blaming(file):
-            try:
-                given = tomllib.loads(text)
-            except (ValueError, RecursionError) as error:
-                raise InvalidInput(
-                    f"expected UTF-8 TOML, with lines such as `static_watts = 0.14`: {error}"
-                ) from None
-            keys = [names.match(key, ["format", *_MEANINGS], "coefficient") for key in given]
-            if repeated := [key for key in keys if keys.count(key) > 1]:
-                raise InvalidInput(f"`{repeated[0]}` is given twice")
-            table = dict(zip(keys, given.values(), strict=True))
-            version = table.pop("format", None)
-            if type(version) is not int or version != FORMAT:
-                found = "none" if version is None else f"{version!r:.40}"
-                raise InvalidInput(
-                    f"this release reads `format = {FORMAT}`, and the file has {found}"
-                )
             return cls(**table)
 
     def to_toml(self) -> str:
