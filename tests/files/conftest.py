@@ -1,10 +1,6 @@
 """Fixtures for the tests of files."""
 
-from pathlib import Path
-
 import pytest
-
-VECTORS = Path(__file__).resolve().parents[3] / "shared" / "vectors"
 
 
 @pytest.fixture(autouse=True)
@@ -12,13 +8,6 @@ def folder(tmp_path, monkeypatch):
     """Each test works in an empty folder."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
-
-
-@pytest.fixture
-def vectors():
-    if not VECTORS.is_dir():
-        pytest.skip("the published vectors are not beside the checkout")
-    return VECTORS
 
 
 @pytest.fixture

@@ -1,13 +1,23 @@
 """pynqkem kat on ACVP files."""
 
+import itertools
 import json
+import re
 from functools import cache
 from pathlib import Path
 
 import pytest
+from cryptography_vectors import open_vector_file
 from kyber_py.ml_kem import ML_KEM_512
 
 FILE = Path("a.json")
+# ACVP's functions, with the name of each field in cryptography-vectors.
+PUBLISHED_FIELDS = [
+    ("keyGen", {"d": "d", "z": "z", "ek": "pk", "dk": "sk"}),
+    ("encapsulation", {"ek": "pk", "m": "msg", "c": "ct", "k": "ss"}),
+    ("decapsulation", {"dk": "sk", "c": "ct", "k": "ss"}),
+    ("decapsulation", {"dk": "sk", "c": "ct_n", "k": "ss_n"}),
+]
 
 
 @cache
@@ -68,11 +78,28 @@ def test_a_peers_answers_pass(run, backend, make, cases):
     assert f"ok    ML-KEM-512: {cases}" in run(f"kat {FILE} --backend {backend}")
 
 
-@pytest.mark.parametrize(("mode", "cases"), [("keyGen", 25), ("encapDecap", 55)])
-def test_every_case_of_nists_passes(run, vectors, backend, mode, cases):
-    output = run(f"kat --json --backend {backend}", vectors / f"acvp-ML-KEM-{mode}.json")
+def published_sets(size, count):
+    """The vectors that `cryptography` is tested with, which have a forged ciphertext each."""
+    with open_vector_file(f"asymmetric/MLKEM/kat_MLKEM_{size}.rsp", "r") as file:
+        texts = file.read().split("count = ")[1 : count + 1]
+    records = [dict(re.findall(r"(\w+) = (\w+)", text)) for text in texts]
+    numbers = itertools.count(1)
+    for function, fields in PUBLISHED_FIELDS:
+        tests = [
+            {"tcId": next(numbers)} | {ours: record[theirs] for ours, theirs in fields.items()}
+            for record in records
+        ]
+        group = {"parameterSet": f"ML-KEM-{size}", "function": function, "tests": tests}
+        yield {"mode": "keyGen" if function == "keyGen" else "encapDecap", "testGroups": [group]}
+
+
+@pytest.mark.parametrize("count", [10, pytest.param(200, marks=pytest.mark.full)])
+def test_published_vectors_pass(run, backend, count):
+    sizes = (512, 768, 1024)
+    FILE.write_text(json.dumps([each for size in sizes for each in published_sets(size, count)]))
+    output = run(f"kat {FILE} --json --backend {backend}")
     assert [(each["scheme"], each["records"]) for each in json.loads(output)["results"]] == [
-        (f"ML-KEM-{size}", cases) for size in (512, 768, 1024)
+        (f"ML-KEM-{size}", count * len(PUBLISHED_FIELDS)) for size in sizes
     ]
 
 

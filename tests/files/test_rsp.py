@@ -11,15 +11,31 @@ import pytest
 import pynqkem
 from pynqkem import KEM
 
-# SHA-256 of the authors' files of 100 records: one for each way of naming the scheme in the header.
+# SHA-256 of the authors' files of 100 records. docs/cli.md names their sources.
 PUBLISHED = {
     "NewHope512-CPA": "857f9ad02e25e7764604adc30501b31f0e516c292a166e54dbe80e81fd249d87",
+    "NewHope512-CCA": "abcd4809dd7580c281a91b41345d7866944c49124b6381f52633d3b5a2203944",
+    "NewHope1024-CPA": "03d289c0b6ea93aa415120a4d5b211950096bd066d3bc31602bc1d839a2e7932",
     "NewHope1024-CCA": "74bb5fa3bf0795dcc72cda56816b76a0abf2dca428a4fbf45a213fb14d577d16",
-    "Kyber512": "e9c2bd37133fcb40772f81559f14b1f58dccd1c816701be9ba6214d43baf4547",
-    "ML-KEM-768": "729367b590637f4a93c68d5e4a4d2e2b4454842a52c9eec503e3a0d24cb66471",
+    "FrodoKEM-640-AES": "ed46a5054b2dca53d60df524ffe3a7f8dfbee58c12ea6465a8ef7d59f8c2fbf4",
+    "FrodoKEM-640-SHAKE": "712ed35063d8b8329f610c42d6e3037cd1c24346f85f21651e927d6cb7057b0d",
+    "FrodoKEM-976-AES": "d1bc19050269a99bfa84038ad466688428ebc98417ba35b48a06f3c05aefc9bd",
+    "FrodoKEM-976-SHAKE": "e29858b32dbd88f926e2a45d3d464812642e1df7cd45fcf9c3db4b4c683f45f0",
+    "FrodoKEM-1344-AES": "1c866df7985ef3e3ca1402d046778d49c643ec584b8bf25b30baf7a34bcdde34",
+    "FrodoKEM-1344-SHAKE": "05cdb3dad681f448da3b86eaa8404e6555593199b4311b6738fcfabf79f288dd",
+    "eFrodoKEM-640-AES": "d1e69503e9042f9484b6e01a466865baa607471c63d7e45d2409f639ba161206",
     "eFrodoKEM-640-SHAKE": "604a10cfc871dfaed9cb5b057c644ab03b16852cea7f39bc7f9831513b5b1cfa",
+    "eFrodoKEM-976-AES": "32ed6b1622c845b487c3170ce6878df7baae07e90bd2819a19e5960ce04a55f7",
+    "eFrodoKEM-976-SHAKE": "32b0ad60047273fb52696f0516acac7ed083e31f5478b416d579ae5e8d8e734c",
+    "eFrodoKEM-1344-AES": "9756f7c8cc88d7048ff6e81fa66425bb1392e35c1d30016c190dba17de15221a",
+    "eFrodoKEM-1344-SHAKE": "591adc09a718afbc0ac36e1f57a191e557fe4eec7899e078104b9706b75e2f96",
+    "ML-KEM-512": "a30184edee53b3b009356e1e31d7f9e93ce82550e3c622d7192e387b0cc84f2e",
+    "ML-KEM-768": "729367b590637f4a93c68d5e4a4d2e2b4454842a52c9eec503e3a0d24cb66471",
+    "ML-KEM-1024": "3fba7327d0320cb6134badf2a1bcb963a5b3c0026c7dece8f00d6a6155e47b33",
+    "Kyber512": "e9c2bd37133fcb40772f81559f14b1f58dccd1c816701be9ba6214d43baf4547",
+    "Kyber768": "a1e122cad3c24bc51622e4c242d8b8acbcd3f618fee4220400605ca8f9ea02c2",
+    "Kyber1024": "89248f2f33f7f4f7051729111f3049c409a933ec904aedadf035f30fa5646cd5",
 }
-STANDARD = [scheme for scheme in pynqkem.schemes() if not scheme.experimental]
 SIBLINGS = ["Kyber512", "ML-KEM-512", "FrodoKEM-640-SHAKE", "NewHope512-CPA-Trivium"]
 FILE = Path("a.rsp")
 
@@ -47,18 +63,20 @@ def only_result(cli, *arguments):
     return found
 
 
-@pytest.mark.parametrize("name", PUBLISHED)
-def test_a_written_file_is_the_authors(run, name):
+def standard_schemes():
+    """A file of FrodoKEM has up to 17 MB, so only the first of each kind is quick enough."""
+    for scheme in pynqkem.schemes():
+        is_quick = scheme.family != "frodo" or scheme.name.endswith("-640-AES")
+        if not scheme.experimental:
+            yield pytest.param(scheme.name, marks=() if is_quick else pytest.mark.full)
+
+
+@pytest.mark.parametrize("name", list(standard_schemes()))
+def test_a_written_file_is_the_authors_and_passes(cli, run, name):
     run(f"kat {name} --write {FILE}")
     assert hashlib.sha256(FILE.read_bytes()).hexdigest() == PUBLISHED[name]
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("name", [scheme.name for scheme in STANDARD])
-def test_every_written_file_is_the_authors(run, vectors, name):
-    run(f"kat {name} --write {FILE}")
-    published = json.loads((vectors / "digests.json").read_text())[name]["rsp_sha256"]
-    assert hashlib.sha256(FILE.read_bytes()).hexdigest() == published
+    found = only_result(cli, FILE)
+    assert (found["scheme"], found["records"], found["passed"]) == (name, 100, True)
 
 
 @pytest.mark.parametrize("name", [scheme.name for scheme in pynqkem.schemes()])
@@ -68,17 +86,11 @@ def test_every_scheme_is_told_from_its_records(cli, written, name):
     assert only_result(cli, FILE) == expected
 
 
-@pytest.mark.parametrize("name", [scheme.name for scheme in STANDARD])
-def test_the_published_files_pass_and_start_as_ours(cli, written, vectors, name):
-    file = vectors / f"{name}.rsp"
-    found = only_result(cli, file)
-    assert (found["scheme"], found["records"], found["passed"]) == (name, 3, True)
-    assert file.read_text().startswith(written(name, 1))
-
-
-@pytest.mark.parametrize("name", [scheme.name for scheme in STANDARD if scheme.family != "frodo"])
-def test_the_published_files_pass_on_rtl(run, rtl, vectors, name):
-    assert f"ok    {name}: 3 records on rtl" in run("kat --backend rtl", vectors / f"{name}.rsp")
+@pytest.mark.parametrize("name", [name for name in PUBLISHED if "Frodo" not in name])
+def test_the_authors_files_pass_on_rtl(run, rtl, name):
+    run(f"kat {name} --write {FILE}")
+    assert hashlib.sha256(FILE.read_bytes()).hexdigest() == PUBLISHED[name]
+    assert f"ok    {name}: 3 records on rtl" in run(f"kat {FILE} --backend rtl --count 3")
 
 
 def test_files_and_schemes_together(run, written, backend):
