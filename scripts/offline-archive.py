@@ -32,8 +32,9 @@ TARGETS = {
     "aarch64": "-target aarch64-linux-gnu.2.35 -mcpu=cortex_a53",
 }
 MACHINES = {"zynq7000": "armv7l", "zynqmp": "aarch64"}
-# Every image has it, PYNQ depends on that version, and it has no wheel for armv7l.
-ON_THE_IMAGE = {"numpy"}
+# Every image has these, and PYNQ or Jupyter depends on its versions. NumPy and jsonschema also
+# need compiled code, which the archive does not carry.
+ON_THE_IMAGE = {"jsonschema", "numpy", "python-dateutil"}
 
 
 class Unavailable(click.ClickException):

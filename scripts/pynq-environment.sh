@@ -26,14 +26,16 @@ find_python() {
 release=${1:-$(find_python 3.10 >/dev/null && echo 3.0.1 || echo 3.1.2)}
 folder=${2:-build/pynq-environment}
 packages=("pynq==$release" asn1crypto click rich tomli pytest "setuptools<=80")
+# The first three are as on the 3.0 and 3.1 images.
+pynq_3=(jsonschema==4.9.0 pyrsistent==0.18.1 python-dateutil==2.8.2 "pycparser<3")
 case $release in
   3.0.1)
     versions=(3.10)
     packages+=(pynqmetadata==0.1.2 pynqutils==0.1.1 pydantic==1.9.1 numpy==1.21.5 ipython==8.4.0
-      matplotlib==3.5.1 "pycparser<3")
+      matplotlib==3.5.1 "${pynq_3[@]}")
     ;;
-  3.1.2) versions=(3.10 3.11 3.12) packages+=("pycparser<3") ;;
-  4.0.0) versions=(3.12 3.11) ;;
+  3.1.2) versions=(3.10 3.11 3.12) packages+=("${pynq_3[@]}") ;;
+  4.0.0) versions=(3.12 3.11) packages+=(jsonschema python-dateutil) ;;
   *)
     echo "usage: scripts/pynq-environment.sh [3.0.1|3.1.2|4.0.0 [FOLDER]]" >&2
     exit 2

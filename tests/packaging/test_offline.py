@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -10,9 +11,12 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import pynqkem
 from pynqkem import overlays
+from pynqkem._core import documents
 from pynqkem.overlays import bitstreams, boards, sources
 
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -24,10 +28,12 @@ ARM = {
 # What PYNQ 3 pins, and what its Ubuntu 22.04 brings.
 PYNQ_3 = {
     "click": "8.0.3",
+    "jsonschema": "4.9.0",
     "numpy": "1.21.5",
     "pydantic": "1.9.1",
     "Pygments": "2.11.2",
     "pynq": "3.0.1",
+    "python_dateutil": "2.8.2",
     "typing_extensions": "4.3.0",
 }
 PRETEND = """\
@@ -84,6 +90,15 @@ def test_bad_input_is_refused_and_nothing_is_written(tmp_path, changes, argument
     stand_in_bitstream(tmp_path, **changes)
     assert message in make_archive(tmp_path, *arguments, status=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["bitstreams"]
+
+
+def test_the_image_has_what_the_archive_leaves_out_and_nothing_too_old():
+    left_out = runpy.run_path(str(CHECKOUT / "scripts" / "offline-archive.py"))["ON_THE_IMAGE"]
+    image = {canonicalize_name(name): version for name, version in PYNQ_3.items()}
+    project = documents.toml((CHECKOUT / "pyproject.toml").read_text())["project"]
+    there = [each for each in map(Requirement, project["dependencies"]) if each.name in image]
+    assert left_out <= {each.name for each in there}
+    assert [each.name for each in there if image[each.name] not in each.specifier] == []
 
 
 @pytest.fixture(scope="module")
