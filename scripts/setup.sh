@@ -101,11 +101,12 @@ set_up_environment() {
   "$python" -m venv --clear .venv
 }
 
-# Python and the hardware sources are read from the checkout; only these need a new install.
+# Python and the hardware sources are read from the checkout; only these need a new install. So does
+# a module that has gone, since an editable install keeps a map of files. The stamp lists them.
 is_current() {
   local built_from=(pyproject.toml CMakeLists.txt cmake scripts/setup.sh sw/lib hw/sim
     hw/xc7/decode/simulator hls/common/*.h hw/hlsflow/harness/fabric.h)
-  [[ -e $1 && -z $(find "${built_from[@]}" -type f -newer "$1") ]]
+  [[ -s $1 && -z $(find "${built_from[@]}" -type f -newer "$1") ]] && xargs ls <"$1" &>/dev/null
 }
 
 set_up_package() {
@@ -119,7 +120,7 @@ set_up_package() {
     "${pip[@]}" --editable ".[dev]"
     "${pip[@]}" --no-deps "$AMD_HEADERS"
   fi
-  touch "$stamp"
+  find sw/pynqkem hw/hlsflow hw/xc7 -name '*.py' >"$stamp"
 }
 
 purpose=${1:-}

@@ -1,5 +1,6 @@
-"""scripts/setup.sh on a machine that has no compiler, with stand-ins for the system's programs."""
+"""scripts/setup.sh, with stand-ins for the system's programs."""
 
+import os
 import shutil
 import subprocess
 from pathlib import Path
@@ -54,3 +55,24 @@ def test_without_sudo_it_says_what_to_run(set_up):
 def test_without_apt_it_says_what_to_install(set_up):
     message, _ = set_up(0)
     assert "no apt-get. Install its equivalents of: g++" in message
+
+
+def test_it_installs_again_when_a_module_has_moved(tmp_path):
+    old, new = tmp_path / "sw/pynqkem/old.py", tmp_path / "sw/pynqkem/new.py"
+    programs = tmp_path / ".venv/bin"
+    for folder in ("scripts", "sw/pynqkem", "hw/hlsflow", "hw/xc7", programs):
+        (tmp_path / folder).mkdir(parents=True)
+    old.touch()
+    script = shutil.copy(SCRIPT, tmp_path / "scripts")
+    for name in ("python", "cc", "c++", "verilator"):
+        (programs / name).write_text('#!/bin/sh\necho "$*"\n')
+        (programs / name).chmod(0o755)
+
+    def installs():
+        environment = {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
+        return b"--editable" in subprocess.check_output([script, "demo"], env=environment)
+
+    (tmp_path / ".venv/set-up-for-demo").touch()  # It lists no modules, so it vouches for none.
+    assert [installs(), installs()] == [True, False]
+    old.rename(new)
+    assert [installs(), installs()] == [True, False]
