@@ -90,6 +90,7 @@ def test_encodings_and_line_ends(read, encoding, line_end):
         '"time_s","power_w","note"\n"0","2","a, b"\n"1","3",""\n"2","2,5",""\n',
         "time_s,power_w\n0,2,start\n1,3\n2,2.5\n",
         "Time,Power\nms,mW\n0,2000\n1000,3000\n2000,2500\n",
+        "Time (s),Power (W)\ns,W\n0,2\n1,3\n2,2.5\n",
         "Time (ms) Power (mW)\n0 2000\n1000 3000\n2000 2500\n",
         "time power\n0 s 2 W\n1 s 3000 mW\n2 s 2.5 W\n",
         "millis,busVoltage_V,shuntVoltage_mV,currentmA\n0,5,4,400\n1000,5,6,600\n2000,5,5,500\n",

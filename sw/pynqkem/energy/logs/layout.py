@@ -92,7 +92,7 @@ def parse(text: str) -> Heading:
     unit = units[max(units)] if units else None
     role = unit.role if unit else roles[max(roles)]
     named = [i for i in roles if roles[i] == role]
-    known = [*named, *list(units)[-1:]]
+    known = [*named, *(i for i in units if units[i] == unit)]
     rest = {i: w for i, w in enumerate(words) if i not in known and w not in _PLAIN.split()}
     bracket = re.search(r"[(\[][^(\[]*$", spaced)
 
