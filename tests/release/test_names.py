@@ -45,3 +45,12 @@ def test_a_released_module_has_its_names(module):
             if not takes_the_calls_of(old, new):
                 faults.append(f"{name} took {old}, and takes {new}")
     assert faults == []
+
+
+def test_a_star_import_brings_the_released_names():
+    lost = []
+    for module, entries in RELEASED.items():
+        brought = {}
+        exec(f"from {module} import *", brought)
+        lost += [f"{module}.{name}" for name, *_ in entries if name.split(".")[0] not in brought]
+    assert lost == []
