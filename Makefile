@@ -1,20 +1,33 @@
 # Each target first sets up whatever it lacks. `make test PYTEST_ARGS='-k faults'` picks tests.
 BIN := .venv/bin
 C_TESTS := build/c-tests
-PYTEST = $(BIN)/pytest --numprocesses 2 --dist worksteal $(PYTEST_ARGS)
+CORES := $(shell getconf _NPROCESSORS_ONLN)
+PYTEST := $(BIN)/pytest --numprocesses $(CORES) --dist worksteal
 
-.PHONY: demo test test-full lint format test-c setup clean
+# `make check` is for use between edits: three minutes on two cores, once the simulators are built.
+# It takes the tests that need only Python, the installed C library and the built-in overlays'
+# simulators. It leaves out what compiles a design or a C program, runs QEMU, Yosys, nextpnr, Tcl or
+# a notebook, or simulates FrodoKEM, which takes seconds an operation.
+QUICK_TESTS := tests/api tests/cli tests/energy tests/files tests/release tests/results \
+  tests/tuning tests/hls/test_models.py tests/kernels/test_usage.py tests/lib/test_includes.py \
+  --ignore=tests/energy/test_model.py --ignore=tests/energy/test_model_thesis.py
+
+.PHONY: demo check test test-full lint format test-c setup clean
 .NOTPARALLEL:
 
 demo:
 	@scripts/setup.sh demo
 	@$(BIN)/pynqkem demo
 
+check: setup
+	@scripts/lint.sh --python
+	$(PYTEST) -m "not full" -k "not (frodo and (csim or rtl))" $(QUICK_TESTS) $(PYTEST_ARGS)
+
 test: lint test-c
-	$(PYTEST) -m "not full"
+	$(PYTEST) -m "not full" $(PYTEST_ARGS)
 
 test-full: lint test-c
-	$(PYTEST)
+	$(PYTEST) $(PYTEST_ARGS)
 
 lint: setup
 	@scripts/lint.sh
@@ -24,8 +37,8 @@ format: setup
 
 test-c: setup
 	$(BIN)/cmake -S . -B $(C_TESTS) -DPYNQKEM_TESTS=ON --log-level=WARNING
-	$(BIN)/cmake --build $(C_TESTS) --parallel 2 -- --quiet
-	$(BIN)/ctest --test-dir $(C_TESTS) --parallel 2 --output-on-failure
+	$(BIN)/cmake --build $(C_TESTS) --parallel $(CORES) -- --quiet
+	$(BIN)/ctest --test-dir $(C_TESTS) --parallel $(CORES) --output-on-failure
 
 setup:
 	@scripts/setup.sh test

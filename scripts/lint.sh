@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs every linter on every file that git tracks or would add. With --fix, formats them instead.
+# Runs every linter on every file that git tracks or would add. With --python, only Python's. With
+# --fix, formats the files instead.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 PATH=$PWD/.venv/bin:$PATH
@@ -23,7 +24,7 @@ python_files() { files '*.py' '*.ipynb' scripts/refresh-notebooks; }
 c_family() { files '*.c' '*.h' '*.cpp' '*.hpp' '*.cu' '*.cuh'; }
 
 # Checks the files on standard input, and the headers that they include, with these compiler flags.
-tidy() { xargs -0 -P 2 -I {} clang-tidy --quiet {} -- "$@"; }
+tidy() { xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -I {} clang-tidy --quiet {} -- "$@"; }
 
 if [[ ${1:-} == --fix ]]; then
   python_files | xargs -0 ruff check --fix-only --quiet
@@ -39,6 +40,7 @@ echo "mypy"
 mypy --no-error-summary
 echo "import-linter"
 lint-imports --no-cache >/dev/null || lint-imports --no-cache
+if [[ ${1:-} == --python ]]; then exit; fi
 echo "clang-format"
 c_family | xargs -0 clang-format --dry-run --Werror
 echo "clang-tidy"
