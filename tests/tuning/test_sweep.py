@@ -8,6 +8,7 @@ import pytest
 
 from pynqkem import KEM, DeviceError, InvalidInput, results, tuning
 from pynqkem._backends import tunings, workload
+from pynqkem._backends.backend import Knob
 from pynqkem._core.handle import KemHandle
 from pynqkem.tuning import trials
 
@@ -88,7 +89,7 @@ def test_a_busy_machine_is_noticed(clock, cli):
 
 def test_a_backends_own_knob_is_swept_stored_and_applied(clock, monkeypatch):
     turned = [64]
-    knob = tunings.Knob((32, 64, 128), 64, lambda handle, value: turned.append(value))
+    knob = Knob((32, 64, 128), 64, lambda handle, value: turned.append(value))
     monkeypatch.setitem(tunings.KNOBS, "cpu", {"block_size": knob})
     clock.factor = lambda: 0.5 if turned[-1] == 128 else 1
     with KEM(SCHEME, "cpu") as kem:
