@@ -5,12 +5,14 @@ CORES := $(shell getconf _NPROCESSORS_ONLN)
 PYTEST := $(BIN)/pytest --numprocesses $(CORES) --dist worksteal
 
 # `make check` is for use between edits: three minutes on two cores, once the simulators are built.
-# It takes the tests that need only Python, the installed C library and the built-in overlays'
-# simulators. It leaves out what compiles a design or a C program, runs QEMU, Yosys, nextpnr, Tcl or
-# a notebook, or simulates FrodoKEM, which takes seconds an operation.
+# QUICK_TESTS are the tests of the Python package that need no QEMU, Yosys, nextpnr or notebook.
+# Most repeat on each backend, so QUICK_CASES keeps the simulators only for the release's interface,
+# device faults and bad keys. It keeps FrodoKEM, by far the slowest family, only for known answers.
 QUICK_TESTS := tests/api tests/cli tests/energy tests/files tests/release tests/results \
   tests/tuning tests/hls/test_models.py tests/kernels/test_usage.py tests/lib/test_includes.py \
   --ignore=tests/energy/test_model.py --ignore=tests/energy/test_model_thesis.py
+QUICK_CASES := test_the_shorter_digests or \
+  not frodo and (not (csim or rtl) or release or test_faults or test_bad_input)
 
 .PHONY: demo check test test-full lint format test-c setup clean
 .NOTPARALLEL:
@@ -21,7 +23,7 @@ demo:
 
 check: setup
 	@scripts/lint.sh --python
-	$(PYTEST) -m "not full" -k "not (frodo and (csim or rtl))" $(QUICK_TESTS) $(PYTEST_ARGS)
+	$(PYTEST) -m "not full" -k "$(QUICK_CASES)" $(QUICK_TESTS) $(PYTEST_ARGS)
 
 test: lint test-c
 	$(PYTEST) -m "not full" $(PYTEST_ARGS)
