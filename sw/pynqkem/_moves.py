@@ -49,6 +49,16 @@ class _Reduced(ModuleType):
     def __getattr__(self, name: str) -> Any:
         return lookup(self.__name__, name)
 
+    @property
+    def __all__(self) -> list[str]:
+        """So that ``import *`` brings the old names too."""
+        home, prefix = vars(_present(self.__name__, "")[0]), f"{self.__name__[len(_ROOT) :]}:"
+        names = [name for name in home if not name.startswith("_")]
+        return [*names, *(old.removeprefix(prefix) for old in MOVES if old.startswith(prefix))]
+
+    def __dir__(self) -> list[str]:
+        return list({*vars(_present(self.__name__, "")[0]), *self.__all__})
+
 
 class _StandIn(_Reduced):
     """For a module that is gone. What is assigned to it reaches the present one."""
@@ -58,15 +68,6 @@ class _StandIn(_Reduced):
             super().__setattr__(name, value)
         else:
             setattr(*_present(self.__name__, name), value)
-
-    def __dir__(self) -> list[str]:
-        prefix = f"{self.__name__.removeprefix(_ROOT)}:"
-        moved = [old.removeprefix(prefix) for old in MOVES if old.startswith(prefix)]
-        return [*dir(_present(self.__name__, "")[0]), *moved]
-
-    @property
-    def __all__(self) -> list[str]:
-        return [name for name in dir(self) if not name.startswith("_")]
 
 
 class _ReducedLoader(SourceFileLoader):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pynqkem import Kernels
-from pynqkem.cosim.models import frodo_primitives, primitives
+from pynqkem.cosim.models import primitives
 from pynqkem.cosim.models.newhope import NewHope
 
 GENERATORS = ["aes", "shake", "trivium"]
@@ -16,8 +16,8 @@ SEED = bytes(range(16))
 
 def model_a(n, generator):
     if generator == "aes":
-        return frodo_primitives.matrix_a(SEED, -(-n // 8) * 8, generator)[:n, :n]
-    return frodo_primitives.matrix_a(SEED, n, generator)
+        return primitives.matrix_a(SEED, -(-n // 8) * 8, generator)[:n, :n]
+    return primitives.matrix_a(SEED, n, generator)
 
 
 def same(got, expected, dtype):

@@ -16,7 +16,7 @@ TUNING = {"keygen": {"in_flight": 2}, "encaps": {"in_flight": 3}, "decaps": {"in
 
 
 def store(**changes):
-    entry = tuning_file.Entry(
+    entry = tuning_file.StoredTuning(
         tuning_file.this_machine(), "cpu", SCHEME, None, "l/c", "2026-01-01", TUNING
     )
     tuning_file.store(replace(entry, **changes))

@@ -1,7 +1,9 @@
 """A small kernel in the shell, taken to a bitstream and back, whole and damaged."""
 
+import runpy
 from collections import Counter
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,12 +12,12 @@ from hypothesis import strategies as st
 
 from pynqkem._backends.simulated import decoded
 from pynqkem._core.errors import DeviceError, InvalidInput
-from pynqkem.cosim import raw_packets
 from pynqkem.overlays import bitstreams
 from xc7 import decode
 from xc7.decode import checksums, packets
 from xc7.errors import BitstreamError
 
+replay = runpy.run_path(str(Path(__file__).with_name("raw_packets.py")))["replay"]
 FRAMES_PACKET, IDCODE_PACKET = 0x30004000, 0x30018001
 START = [0x30008001, 5]
 
@@ -78,7 +80,7 @@ def answers_right(small_build, tmp_path, monkeypatch):
         with closing(decoded.open_board(bitstreams.read_bits(tmp_path / "design.bit"))) as board:
             board.stall(stall_percent, 1)
             return all(
-                raw_packets.replay(board, [exchange.request for exchange in case.exchanges])
+                replay(board, [exchange.request for exchange in case.exchanges])
                 == [exchange.response for exchange in case.exchanges]
                 for case in small_build.target.cases(seed=1)
             )

@@ -15,8 +15,7 @@ UNSUPPORTED, DEVICE = 4, 5
 def assert_known_answer(client, scheme):
     """The first record of the scheme's known-answer file."""
     (seed,) = known_answers.standard_seeds(1)
-    answer = known_answers._answers()[scheme]
-    coins = known_answers._draw(seed, tuple(answer["keygen_draws"]), tuple(answer["encaps_draws"]))
+    coins = known_answers.digests.coins(scheme, seed)
     fields = map(bytes.fromhex, client.do("exchange", *(each.hex() for each in coins)).split())
     assert (
         known_answers.judge(scheme, [known_answers.ComputedRecord(seed, *fields)]).problems() == []

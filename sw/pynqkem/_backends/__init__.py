@@ -7,7 +7,7 @@ from .._core.catalogue import Scheme
 from .._core.errors import InvalidInput
 from .._core.handle import Board, Handle
 from ..overlays import bitstreams
-from .backend import CPU, KERNELS, Backend, OverlayChoice, Work
+from .backend import CPU, KERNELS, Backend, Opening, OverlayChoice
 from .card.backend import CUDA
 from .fabrics import Design, FabricBackend, name_of, serves
 from .pynq import designs, machine
@@ -64,4 +64,4 @@ def open_board(backend: str, overlay: Design, transfer_bytes: int = 0) -> Board:
 def open_handle(
     scheme: Scheme, backend: str, overlay: OverlayChoice | None
 ) -> tuple[Handle, str | None]:
-    return BACKENDS[backend].open(Work.of(scheme), overlay)
+    return BACKENDS[backend].open(Opening.of(scheme), overlay)

@@ -18,7 +18,7 @@ OverlayChoice = overlays.OverlayArgument | Attached
 
 
 @dataclass(frozen=True)
-class Work:
+class Opening:
     """What a backend is asked to open: a scheme, or else the single kernels."""
 
     scheme: Scheme | None
@@ -26,7 +26,7 @@ class Work:
     transfer_bytes: int = 0
 
     @classmethod
-    def of(cls, scheme: Scheme) -> "Work":
+    def of(cls, scheme: Scheme) -> "Opening":
         return cls(scheme, lambda board: KemHandle(scheme, board))
 
     @property
@@ -78,18 +78,18 @@ class Backend:
         """Whether it would need a built bitstream for this ``overlay=``."""
         return False
 
-    def open(self, work: Work, overlay: OverlayChoice | None) -> tuple[Handle, str | None]:
-        """The open work, and the name of the overlay that it runs on."""
+    def open(self, opening: Opening, overlay: OverlayChoice | None) -> tuple[Handle, str | None]:
+        """The open handle, and the name of the overlay that it runs on."""
         self.require(overlay)
         if overlay is not None:  # Software must not pass silently for an overlay.
             raise InvalidInput(f"the {self.name} backend has no overlay; choose fpga, rtl or csim")
         try:
-            return self.handle(work), None
+            return self.handle(opening), None
         except EngineRefusal as error:
             raise BackendUnavailable(str(error)) from None
 
-    def handle(self, work: Work) -> Handle:
-        return work.handle(None)
+    def handle(self, opening: Opening) -> Handle:
+        return opening.handle(None)
 
 
 class Software(Backend):

@@ -7,7 +7,7 @@ from .._core.catalogue import Scheme
 from .._core.errors import BackendUnavailable, EngineRefusal
 from .._core.handle import Board, Handle
 from ..overlays.bitstreams import BitFile, Bitstream
-from .backend import KERNELS, Backend, OverlayChoice, Work
+from .backend import KERNELS, Backend, Opening, OverlayChoice
 from .pynq.attached import Attached
 
 Design = overlays.Description | Bitstream | BitFile | Attached
@@ -26,19 +26,21 @@ class FabricBackend(Backend, ABC):
     @abstractmethod
     def open_board(self, design: Design, transfer_bytes: int = 0) -> Board: ...
 
-    def open(self, work: Work, overlay: OverlayChoice | None) -> tuple[Handle, str | None]:
+    def open(self, opening: Opening, overlay: OverlayChoice | None) -> tuple[Handle, str | None]:
         self.require(overlay)
-        design = self.find_design(self.default_overlay(work.family) if overlay is None else overlay)
+        design = self.find_design(
+            self.default_overlay(opening.family) if overlay is None else overlay
+        )
         name = name_of(design)
-        lack = f"cannot run {work.scheme.name}" if work.scheme else "has no single kernels"
-        advice = f"the overlay {work.family} {'can' if work.scheme else 'has them'}"
-        if isinstance(design, Attached) or design.family.casefold() in (work.family, KERNELS):
-            board = self.open_board(design, work.transfer_bytes)
+        lack = f"cannot run {opening.scheme.name}" if opening.scheme else "has no single kernels"
+        advice = f"the overlay {opening.family} {'can' if opening.scheme else 'has them'}"
+        if isinstance(design, Attached) or design.family.casefold() in (opening.family, KERNELS):
+            board = self.open_board(design, opening.transfer_bytes)
             try:
-                return work.handle(board), name
+                return opening.handle(board), name
             except EngineRefusal as error:
-                lack += f": {error}" if work.scheme else ""
-            if self.is_board and name == work.family:
+                lack += f": {error}" if opening.scheme else ""
+            if self.is_board and name == opening.family:
                 advice = "its bitstream holds another design, so build it again"
         else:
             lack += f": it is for the family {design.family}"

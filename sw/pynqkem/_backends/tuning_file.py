@@ -38,7 +38,7 @@ class Unusable(InvalidInput):
 
 
 @dataclass(frozen=True)
-class Entry:
+class StoredTuning:
     machine: str
     backend: str
     scheme: str
@@ -66,7 +66,7 @@ def location() -> Path | None:
     return Path(os.path.expanduser(chosen or default))  # noqa: PTH111 - it never raises
 
 
-def entries() -> list[Entry]:
+def entries() -> list[StoredTuning]:
     path = location()
     if path is None or not os.path.exists(path):  # noqa: PTH110 - False where we may not look
         return []
@@ -77,7 +77,9 @@ def entries() -> list[Entry]:
         found = _FORMAT.load(path)["entries"] if path.stat().st_size else []
     except InvalidInput as error:
         raise Unusable(str(error)) from None
-    return [Entry(*(entry.get(field.name) for field in fields(Entry))) for entry in found]
+    return [
+        StoredTuning(*(entry.get(field.name) for field in fields(StoredTuning))) for entry in found
+    ]
 
 
 def lookup(scheme: str, backend: str, overlay: str | None) -> tunings.Tuning:
@@ -104,13 +106,13 @@ def require_writable() -> None:
         outputs.add(path)
 
 
-def store(entry: Entry) -> Path:
+def store(entry: StoredTuning) -> Path:
     with _locked() as path:
         _write(path, [*(other for other in entries() if other.key != entry.key), entry])
     return path
 
 
-def clear(is_meant: Callable[[Entry], bool]) -> list[Entry]:
+def clear(is_meant: Callable[[StoredTuning], bool]) -> list[StoredTuning]:
     """Returns the entries that it removed."""
     if not any(map(is_meant, entries())):
         return []
@@ -159,7 +161,7 @@ def _try_lock(descriptor: int) -> bool:
     return True
 
 
-def _write(path: Path, kept: list[Entry]) -> None:
+def _write(path: Path, kept: list[StoredTuning]) -> None:
     document = {
         "kind": _FORMAT.kind,
         "format": _FORMAT.version,

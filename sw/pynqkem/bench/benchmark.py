@@ -3,7 +3,6 @@
 import copy
 import hashlib
 import time
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
 from typing import Any
@@ -14,10 +13,10 @@ from .. import cuda
 from .._backends import BACKENDS
 from .._backends.tunings import OPERATIONS as OPERATIONS
 from .._core.catalogue import Scheme
-from .._core.errors import ExperimentalWarning
 from .._core.figures import Figure, Source
 from ..inputs import Array, Bytes
 from ..kem import KEM
+from ..known_answers.digests import reference as reference
 
 DEFAULT_CLOCK_MHZ = 100.0
 
@@ -90,15 +89,6 @@ class Exchange:
 
 def _on_host(array: Array) -> Bytes:
     return array.numpy() if isinstance(array, cuda.CardArray) else array
-
-
-def reference(scheme: Scheme) -> KEM:
-    """Untuned software to compare with. No key of it is used, so it gives no warning."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ExperimentalWarning)
-        kem = KEM(scheme, "cpu")
-    kem.tuning = {}
-    return kem
 
 
 def fixed_coins(scheme: Scheme, operation: str, count: int) -> Bytes:

@@ -11,13 +11,13 @@ import hlsflow
 
 from .. import overlays
 from .._core.errors import InvalidInput
+from ..overlays.sources import INCLUDE
 
 SCRIPT = "hls.tcl"
 SOURCES = "hls"
 ENTRY = "design.cpp"
 _OWN = "own"
 _TCL = overlays.HW / "vitis"
-_INCLUDE = re.compile(rb'#\s*include\s*["<]([^">\n]+)[">]')
 _PART = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
 
 
@@ -97,7 +97,7 @@ def _follow(source: Path, roots: list[Path]) -> dict[Path, dict[str, Path]]:
     includes: dict[Path, dict[str, Path]] = {}
     for file in files:
         includes[file] = {}
-        for name in map(os.fsdecode, _INCLUDE.findall(file.read_bytes())):
+        for name in map(os.fsdecode, INCLUDE.findall(file.read_bytes())):
             candidates = ((folder / name).resolve() for folder in (file.parent, *roots))
             if header := next(filter(Path.is_file, candidates), None):
                 includes[file][name] = header

@@ -13,7 +13,7 @@ from ..bench import benchmark
 from ..bench.benchmark import DEFAULT_CLOCK_MHZ, OPERATIONS, Exchange
 from ..kem import KEM
 from ..results import Row, wording
-from . import bench_target, options, output, plan, saving
+from . import bench_target, options, output, plan, run_rows, saving
 from .exits import CheckFailed
 
 _MEMORIES = {"card": "On the card", "pinned": "Pinned", "ordinary": "Ordinary"}
@@ -97,9 +97,9 @@ def run(
     for place, scheme in plan.numbered(list(batches)):
         with KEM(scheme, backend, overlay=overlay) as kem:
             progress.report(f"{place} Running {scheme.name} on {backend}")
-            rows += plan.rows(kem, overlay, clock, _measure(kem, batches[scheme], clock))
+            rows += run_rows.rows(kem, overlay, clock, _measure(kem, batches[scheme], clock))
 
-    document, notes = plan.summary(backend, rows), []
+    document, notes = run_rows.summary(backend, rows), []
     if BACKENDS[backend].is_card:
         document["card"] = cuda.card()
         notes.append(_card_method(batches))
@@ -110,7 +110,7 @@ def run(
     save(rows, notes=notes, json=document if as_json else None)
 
 
-def _measure(kem: KEM, batch: int, clock: float) -> Iterator[plan.Labelled]:
+def _measure(kem: KEM, batch: int, clock: float) -> Iterator[run_rows.Labelled]:
     """A card runs with its arrays in each kind of memory, and is also compared with software."""
     is_card = BACKENDS[kem.backend].is_card
     for memory in _MEMORIES if is_card else ["ordinary"]:

@@ -10,7 +10,7 @@ from .._core.errors import InvalidInput
 from ..bench.benchmark import OPERATIONS
 from ..results import Row
 from ..targets.counts import WrongBytes
-from . import output, plan, saving
+from . import output, plan, run_rows, saving
 from .exits import CheckFailed
 
 
@@ -59,7 +59,9 @@ def run(
         if beside.counts_cycles:
             _print_speedup(rows, assumed)
     notes = assumed.statements()
-    document = plan.summary(backend, rows, target=target.name, **asdict(assumed), assumptions=notes)
+    document = run_rows.summary(
+        backend, rows, target=target.name, **asdict(assumed), assumptions=notes
+    )
     save(rows, notes=notes, json=document if as_json else None)
 
 

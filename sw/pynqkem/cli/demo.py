@@ -13,7 +13,7 @@ from .._core.catalogue import Scheme
 from ..bench import benchmark
 from ..kem import KEM
 from ..results import Row
-from . import options, output, plan, saving
+from . import options, output, plan, run_rows, saving
 from .exits import CheckFailed
 
 
@@ -77,11 +77,11 @@ def command(
         progress.report(f"{place} {scheme.name} on {backend}")
         with KEM(scheme, backend, overlay=overlay) as kem:
             _check_known_answers(kem, sizes[scheme].records)
-            rows += plan.rows(kem, overlay, _CLOCK_MHZ, _exchange_keys(kem, sizes[scheme]))
+            rows += run_rows.rows(kem, overlay, _CLOCK_MHZ, _exchange_keys(kem, sizes[scheme]))
 
     if as_json:
         records = plan.shared(size.records for size in sizes.values())
-        saving.Saver(None)(rows, json=plan.summary(backend, rows, records=records))
+        saving.Saver(None)(rows, json=run_rows.summary(backend, rows, records=records))
     else:
         _print_text(rows, sizes, backend)
 
@@ -112,7 +112,7 @@ def _check_known_answers(kem: KEM, records: int) -> None:
         raise CheckFailed(f"wrong answers from {where}: {'; '.join(problems)}")
 
 
-def _exchange_keys(kem: KEM, size: _Size) -> Iterator[plan.Labelled]:
+def _exchange_keys(kem: KEM, size: _Size) -> Iterator[run_rows.Labelled]:
     """The same batch on the backend and in software, which must give the same bytes."""
     shown = ("cycles_per_op", "ops_per_second") if BACKENDS[kem.backend].has_fabric else ()
     with benchmark.reference(kem.scheme) as software:

@@ -1,22 +1,18 @@
-"""A run of key exchanges over several schemes: where it goes, how long it takes, and its rows."""
+"""A run of key exchanges over several schemes: where it goes, and how long it takes."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TypeVar
 
-from .. import _backends, results
+from .. import _backends
 from .._backends import OverlayChoice, workload
 from .._backends.pynq import designs
 from .._backends.pynq.attached import Attached
+from .._backends.tunings import OPERATIONS
 from .._core import progress
 from .._core.catalogue import Scheme
-from ..bench.benchmark import OPERATIONS, Figures
-from ..kem import KEM
-from . import output
 
 _LONG_SECONDS = 90
 _Value = TypeVar("_Value")
-Labelled = tuple[Mapping[str, results.Label], Figures]
 
 
 def choose_backend(name: str, overlay: OverlayChoice | None, schemes: Iterable[Scheme]) -> str:
@@ -73,33 +69,6 @@ def numbered(schemes: list[Scheme]) -> Iterator[tuple[str, Scheme]]:
     """Each scheme after its place in the run, such as "[2/5]"."""
     for number, scheme in enumerate(schemes, start=1):
         yield f"[{number}/{len(schemes)}]", scheme
-
-
-def rows(
-    kem: KEM, overlay: OverlayChoice | None, clock_mhz: float, taken: Iterable[Labelled]
-) -> list[results.Row]:
-    """A row for each set of figures. The overlay is hashed once, since that is slow on a board."""
-    assumed = None if kem.cycles is None else clock_mhz
-    setup = results.kem_row(kem, {}, overlay=overlay, clock_mhz=assumed)
-    return [
-        replace(setup, labels={**setup.labels, **labels}, figures=figures)
-        for labels, figures in taken
-    ]
-
-
-def summary(backend: str, rows: Sequence[results.Row], **more: object) -> dict[str, object]:
-    """The JSON keys of bench and demo. An item has a clock only if that was read back."""
-    is_board, items = _backends.BACKENDS[backend].is_board, []
-    for row in rows:
-        clock = {"clock_mhz": row.clock_mhz} if is_board and row.clock_mhz else {}
-        items.append(output.as_item(row, overlay=row.labels.get("overlay"), **clock))
-    return {
-        "backend": backend,
-        "batch": shared(row.labels["batch"] for row in rows),
-        "clock_mhz": shared(row.clock_mhz for row in rows),
-        **more,
-        "results": items,
-    }
 
 
 def shared(values: Iterable[_Value]) -> _Value | None:

@@ -2,7 +2,7 @@
 
 from .. import results
 from .._core.figures import Figure
-from ..profiling import Activity, FabricProfile, OperationProfile, Span, Wait
+from ..profiling import FabricProfile, OperationProfile, Span, TaskActivity, Wait
 from . import output
 
 KEY = (
@@ -17,7 +17,7 @@ def _cycles(value: float) -> Figure:
     return Figure(value, "simulated", _ROUTE)
 
 
-def _figures(activity: Activity) -> dict[str, Figure]:
+def _figures(activity: TaskActivity) -> dict[str, Figure]:
     return {f"{s}_cycles_per_op": _cycles(getattr(activity, s)) for s in (*_STATES, "fill")}
 
 
@@ -26,7 +26,7 @@ def _wait(wait: Wait) -> dict[str, object]:
     return {**labels, "cycles_per_op": _cycles(wait.cycles)}
 
 
-def _activity(activity: Activity) -> dict[str, object]:
+def _activity(activity: TaskActivity) -> dict[str, object]:
     waits = [_wait(wait) for wait in activity.waits]
     return {"kernel": activity.kernel, "task": activity.name, **_figures(activity), "waits": waits}
 
@@ -95,7 +95,7 @@ def print_text(profile: FabricProfile, every_task: bool) -> None:
         _print_verdict(operation)
 
 
-def _stream(activity: Activity) -> str:
+def _stream(activity: TaskActivity) -> str:
     return activity.waits[0].stream if activity.stalled >= 0.5 else ""
 
 

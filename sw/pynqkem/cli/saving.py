@@ -60,7 +60,8 @@ class Saver:
         """
         if not self._path and json is None:
             return
-        context, rows = click.get_current_context(), list(rows)
+        context = click.get_current_context(silent=True) or click.Context(click.Command(None))
+        rows = list(rows)
         used = {BACKENDS.get(str(row.labels.get("backend"))) for row in rows}
         if any(each and each.is_card and not each.obstacle() for each in used):
             machine = {**cuda.card().as_machine(), **(machine or {})}

@@ -13,7 +13,7 @@ from .._core.catalogue import Scheme
 from .._core.errors import InvalidInput
 from ..kem import KEM
 from ..results import wording
-from . import options, output, plan, saving, tune_output
+from . import options, output, plan, run_rows, saving, tune_output
 
 _STORE_PARAMETERS = {"schemes", "show", "clear", "backend", "as_json"}
 
@@ -101,7 +101,7 @@ def command(
             outcome = tuning.tune(
                 kem, goal, sizes=sizes, baseline=baseline, clock_mhz=clock, progress=progress.report
             )
-            rows += plan.rows(kem, overlay, clock, tune_output.labelled_figures(outcome))
+            rows += run_rows.rows(kem, overlay, clock, tune_output.labelled_figures(outcome))
         documents.append(tune_output.as_json(outcome))
         if not as_json:
             tune_output.print_text(outcome)
@@ -132,7 +132,7 @@ def _require_no_sweep(show: bool, clear: bool) -> None:
 def _manage(schemes: list[Scheme], backend: str, clear: bool, as_json: bool) -> None:
     machine, names = tuning_file.this_machine(), {scheme.name for scheme in schemes}
 
-    def is_meant(entry: tuning_file.Entry) -> bool:
+    def is_meant(entry: tuning_file.StoredTuning) -> bool:
         is_here = entry.machine == machine and backend in (_backends.AUTO, entry.backend)
         return is_here and entry.scheme in names
 

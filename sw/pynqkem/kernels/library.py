@@ -4,7 +4,7 @@ from ctypes import POINTER, c_int, c_size_t, c_uint, c_void_p
 from dataclasses import dataclass
 
 from .._backends import BACKENDS
-from .._backends.backend import KERNELS, OverlayChoice, Work
+from .._backends.backend import KERNELS, Opening, OverlayChoice
 from .._core import native
 from .._core.handle import Board, Handle
 
@@ -69,4 +69,4 @@ class KernelsHandle(Handle):
 
 def open_handle(backend: str, overlay: OverlayChoice | None) -> tuple[Handle, str | None]:
     """The kernels on a resolved backend, and the name of the overlay that has them."""
-    return BACKENDS[backend].open(Work(None, KernelsHandle, TRANSFER_BYTES), overlay)
+    return BACKENDS[backend].open(Opening(None, KernelsHandle, TRANSFER_BYTES), overlay)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -9,6 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from .._backends import workload
+from .._core.catalogue import Scheme
+from .._core.errors import ExperimentalWarning
 from ..kem import KEM
 from .drbg import SEED_BYTES, Drbg
 
@@ -85,6 +88,15 @@ def coins(scheme: str, seed: bytes) -> tuple[bytes, bytes]:
     """Those of a record's keygen, and of its encaps."""
     answer = _answers()[scheme]
     return _draw(seed, tuple(answer["keygen_draws"]), tuple(answer["encaps_draws"]))
+
+
+def reference(scheme: str | Scheme, backend: str = "cpu", overlay: str | None = None) -> KEM:
+    """An untuned KEM to check or compare with. No key of it is used, so it gives no warning."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ExperimentalWarning)
+        kem = KEM(scheme, backend, overlay=overlay)
+    kem.tuning = {}
+    return kem
 
 
 def records_to_cover(count: int) -> int:

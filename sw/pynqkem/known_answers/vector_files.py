@@ -1,6 +1,5 @@
 """Checks a KEM against a file of known answers: NIST's .rsp, or ACVP's JSON."""
 
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import numpy as np
 
 from .._core import disk, progress
 from .._core.catalogue import Scheme
-from .._core.errors import ExperimentalWarning, InvalidInput
+from .._core.errors import InvalidInput
 from ..files import recognise
 from ..inputs import Bytes
 from ..kem import KEM
@@ -98,10 +97,7 @@ def _identify(path: Path, records: Sequence[rsp.Record], candidates: Sequence[Sc
 def _fields_explained(scheme: Scheme, record: rsp.Record) -> int:
     """How many fields the scheme reproduces, but for a few damaged bytes."""
     given = record.values
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ExperimentalWarning)
-        kem = KEM(scheme, "cpu")
-    with kem:
+    with digests.reference(scheme) as kem:
         (exchange,) = digests.run(kem, [given["seed"]])
         pairs = list(zip(rsp.FIELDS, exchange.fields, strict=True))
         # This needs no seed, so it tells even where the seed is damaged.

@@ -6,7 +6,7 @@ Stored files depend on these hashes, so unlike the keys of hlsflow's cache they 
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Protocol
 
@@ -20,7 +20,7 @@ OVERLAYS = _DATA / "overlays"
 _HLSFLOW = _PACKAGE.with_name("hlsflow") if _IS_WHEEL else HW / "hlsflow"
 _SHELL = (_HLSFLOW if _IS_WHEEL else HW) / "rtl" / "shell"
 
-_INCLUDE = re.compile(rb'#\s*include\s*["<]([^">\n]+)[">]')
+INCLUDE = re.compile(rb'#\s*include\s*["<]([^">\n]+)[">]')
 
 
 class Sources(Protocol):
@@ -46,17 +46,19 @@ def shell_hash() -> str:
 
 def source_hash(design: Sources) -> str:
     """Of the top level's name, the parameters, the source and its headers, with any line ends."""
-    return _hash_of([repr((design.top, sorted(design.defines.items()))).encode(), *_texts(design)])
+    head = repr((design.top, sorted(design.defines.items()))).encode()
+    return _hash_of([head, *(file.read_bytes() for file in files(design, _HLSFLOW / "include"))])
 
 
-def _texts(design: Sources) -> Iterator[bytes]:
-    files = [design.source.resolve()]
-    for file in files:
-        yield (text := file.read_bytes())
-        folders = (file.parent, *design.include_dirs, _HLSFLOW / "include")
-        for name in map(os.fsdecode, _INCLUDE.findall(text)):
+def files(design: Sources, *more_folders: Path) -> list[Path]:
+    """The top level, and then every header that it may include."""
+    found = [design.source.resolve()]
+    for file in found:
+        folders = (file.parent, *design.include_dirs, *more_folders)
+        for name in map(os.fsdecode, INCLUDE.findall(file.read_bytes())):
             headers = dict.fromkeys((folder / name).resolve() for folder in folders)
-            files += [header for header in headers if header.is_file() and header not in files]
+            found += [header for header in headers if header.is_file() and header not in found]
+    return found
 
 
 def _hash_of(texts: Iterable[bytes]) -> str:

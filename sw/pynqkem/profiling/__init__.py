@@ -9,19 +9,19 @@ encaps = profiling.profile_fabric("ML-KEM-768").operations["encaps"]
 encaps.bottleneck.kernel, encaps.kernels["NTT"].starved, encaps.worst_stall
 """
 
-from .activity import Activity, Wait
+from .activity import TaskActivity, Wait
 from .fabric import FabricProfile, OperationProfile, Span, Stall, profile_fabric
 from .software import STEPS, SoftwareProfile, StepTimes, profile_software
 
 __all__ = [
     "STEPS",
-    "Activity",
     "FabricProfile",
     "OperationProfile",
     "SoftwareProfile",
     "Span",
     "Stall",
     "StepTimes",
+    "TaskActivity",
     "Wait",
     "profile_fabric",
     "profile_software",

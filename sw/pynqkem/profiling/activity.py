@@ -26,7 +26,7 @@ class Wait:
 
 
 @dataclass(frozen=True)
-class Activity:
+class TaskActivity:
     """Cycles for each operation. The four states add up to the operation's cycles."""
 
     name: str
@@ -59,7 +59,7 @@ class Tally:
             others += [readers.get(stream, self._outside) for stream in task.writes]
             self._awaited[i, : 1 + len(others)] = [i, *others]
 
-    def activities(self, traces: Sequence[Trace], cycles: int, batch: int) -> list[Activity]:
+    def activities(self, traces: Sequence[Trace], cycles: int, batch: int) -> list[TaskActivity]:
         """``cycles`` is the time that the traces are part of."""
         count = len(self._tasks)
         # By task, state, and the task at the end of the chain of waits.
@@ -93,7 +93,9 @@ class Tally:
             counts = np.bincount(cells, lengths * (starts < end), spent[i].size)
             spent[i] += counts.astype(np.int64).reshape(spent[i].shape)
 
-    def _activity(self, i: int, spent: NDArray[np.float64], fill: float, cycles: float) -> Activity:
+    def _activity(
+        self, i: int, spent: NDArray[np.float64], fill: float, cycles: float
+    ) -> TaskActivity:
         task, waits = self._tasks[i], []
         for place, stream in enumerate(task.streams):
             behind: Counter[str] = Counter()
@@ -109,6 +111,6 @@ class Tally:
             for state in ("starved", "blocked")
         )
         idle = max(cycles - busy - starved - blocked, 0.0)
-        return Activity(
+        return TaskActivity(
             task.name, self._kernels[i], busy, starved, blocked, idle, float(fill), tuple(waits)
         )

@@ -16,7 +16,7 @@ from .._core.handle import KemHandle
 from ..bench import benchmark
 from ..cosim.packets import Family, KernelKind, Kind
 from . import kernel_names
-from .activity import Activity, Tally, Wait
+from .activity import Tally, TaskActivity, Wait
 from .batch import Batch
 
 
@@ -32,16 +32,16 @@ class Span:
     """A stretch of the clock. All its figures are simulated cycles for each operation."""
 
     cycles: float
-    tasks: tuple[Activity, ...]
+    tasks: tuple[TaskActivity, ...]
 
     @property
-    def kernels(self) -> dict[str, Activity]:
+    def kernels(self) -> dict[str, TaskActivity]:
         """A kernel's tasks work side by side, so its figures are those of the busiest."""
         names = dict.fromkeys(task.kernel for task in self.tasks)
         return {name: _busiest(t for t in self.tasks if t.kernel == name) for name in names}
 
     @property
-    def bottleneck(self) -> Activity:
+    def bottleneck(self) -> TaskActivity:
         """The busiest kernel. Packing only keeps pace with the one beside it."""
         return _busiest(k for k in self.kernels.values() if k.kernel != kernel_names.PACKING)
 
@@ -86,7 +86,7 @@ class FabricProfile:
     operations: Mapping[str, OperationProfile]
 
 
-def _busiest(tasks: Iterable[Activity]) -> Activity:
+def _busiest(tasks: Iterable[TaskActivity]) -> TaskActivity:
     return max(tasks, key=lambda task: (not kernel_names.is_buffer(task.name), task.busy))
 
 

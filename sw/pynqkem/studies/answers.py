@@ -1,12 +1,11 @@
 """Known answers for many schemes, each on the best backend that this machine has for it."""
 
-import warnings
 from collections.abc import Iterable
 
 from .. import known_answers
 from .._backends import BACKENDS, workload
 from .._core.catalogue import Scheme, find_scheme
-from .._core.errors import DeviceError, ExperimentalWarning
+from .._core.errors import DeviceError
 from ..kem import KEM
 from . import display, here
 
@@ -16,11 +15,7 @@ _LIGHT_RECORDS, _HEAVY_RECORDS = 10, 1
 def open_kem(scheme: str | Scheme, backend: str, overlay: str | None = None) -> KEM:
     """For a study: no key of it is ever used, and no stored tuning may change its figures."""
     is_software = backend in BACKENDS and BACKENDS[backend].is_software
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ExperimentalWarning)
-        kem = KEM(scheme, backend, overlay=None if is_software else overlay)
-    kem.tuning = {}
-    return kem
+    return known_answers.digests.reference(scheme, backend, None if is_software else overlay)
 
 
 def check_answers(

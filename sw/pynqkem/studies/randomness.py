@@ -28,7 +28,7 @@ _WORKER = Path(__file__).with_name("sp800_22.py")
 
 
 @dataclass(frozen=True)
-class Verdict:
+class RandomnessVerdict:
     """Of one test."""
 
     p_values: tuple[float, ...]
@@ -85,7 +85,7 @@ def linear_stream(seed: bytes, sequences: int) -> bytes:
     return np.array(words, "<u8").tobytes()
 
 
-def run_tests(stream: bytes) -> dict[str, Verdict]:
+def run_tests(stream: bytes) -> dict[str, RandomnessVerdict]:
     """By the test's name. The stream is whole sequences, and a byte's lowest bit comes first."""
     if reason := obstacle():
         raise BackendUnavailable(reason)
@@ -104,7 +104,7 @@ def run_tests(stream: bytes) -> dict[str, Verdict]:
             last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise BackendUnavailable(f"sp80022suite ended with status {done.returncode}: {last}")
         found = json.loads(Path(folder, "p-values.json").read_bytes())
-    return {name: Verdict(tuple(p_values)) for name, p_values in found.items()}
+    return {name: RandomnessVerdict(tuple(p_values)) for name, p_values in found.items()}
 
 
 def table(streams: Mapping[str, bytes]) -> display.Text:

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import hlsflow
-from hlsflow.design import _INCLUDE, PACKAGE, RTL
+from hlsflow.design import PACKAGE, RTL
 
 from .._core import documents
 from .._core.catalogue import Scheme
 from .._core.documents import INTEGER, TEXT
 from ..energy.model import simulation
-from ..overlays import Overlay
+from ..overlays import Overlay, sources
 
 Job = dict[str, Any]
 Outcome = dict[str, Any]
@@ -53,7 +53,8 @@ def fingerprint() -> str:
 
 def pack(overlay: Overlay, schemes: Sequence[Scheme], batch: int | None) -> Job:
     design = overlay.design
-    files, folders = _sources(design), [folder.resolve() for folder in design.include_dirs]
+    files = sources.files(design)  # hlsflow's own headers are on every machine that can build.
+    folders = [folder.resolve() for folder in design.include_dirs]
     root = os.path.commonpath([*(file.parent for file in files), *folders])
     return {
         "fingerprint": fingerprint(),
@@ -87,14 +88,3 @@ def key(job: Job, *more: bytes) -> str:
     return hashlib.sha256(
         b"".join([json.dumps(placeless, sort_keys=True).encode(), *more])
     ).hexdigest()[:32]
-
-
-def _sources(design: hlsflow.Design) -> list[Path]:
-    """The top level first. hlsflow's own headers are on every machine that can build."""
-    files = [design.source.resolve()]
-    for file in files:
-        names = map(os.fsdecode, _INCLUDE.findall(file.read_bytes()))
-        for name, folder in ((n, f) for n in names for f in (file.parent, *design.include_dirs)):
-            if (header := (folder / name).resolve()).is_file() and header not in files:
-                files.append(header)
-    return files

@@ -113,7 +113,7 @@ def _change(new: float, old: float) -> float:
 
 def store(outcome: Outcome) -> Path:
     """For KEMs of this scheme, backend and overlay that are opened on this machine from now on."""
-    entry = tuning_file.Entry(
+    entry = tuning_file.StoredTuning(
         tuning_file.this_machine(),
         outcome.backend,
         outcome.scheme,

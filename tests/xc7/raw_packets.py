@@ -5,10 +5,10 @@ import struct
 from collections.abc import Sequence
 from contextlib import closing
 
-from .._backends.pynq import library
-from .._backends.simulated.board import SimulatedBoard
-from .._core import native
-from .._core.errors import DeviceError
+from pynqkem._backends.pynq import library
+from pynqkem._backends.simulated.board import SimulatedBoard
+from pynqkem._core import native
+from pynqkem._core.errors import DeviceError
 
 # As in registers.h
 _SEND, _RECEIVE = 0x00, 0x30
