@@ -207,6 +207,7 @@ def test_a_block_rams_output_register_takes_the_rising_edge():
         (ram(RAM_EXTENSION_A="LOWER"), "RAM_EXTENSION_A"),
         (ram(DOA_REG="1"), "no clock routed to REGCLKARDRCLK"),
         (Cell("taps", "SRL16E", "X53Y55", "", "", {"INIT": "1"}, {}, {}, {}), "initial contents"),
+        (ram("RAMB18E1", {"WEBWE0": "low", "WEBWE1": "high"}, WRITE_WIDTH_B="10010"), "each byte"),
     ],
 )
 def test_a_cell_whose_bits_would_be_wrong_is_refused(cell, reason):

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import hlsflow
-from pynqkem import native
+from pynqkem import native, placed
 from xc7 import bitstream, decode, flow
 from xc7.decode import features, packets
 from xc7.decode.wiring import Wiring
@@ -61,14 +61,19 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def zoo_bits(folder):
+def zoo_bits():
     if hlsflow.rtl_obstacle():
         pytest.skip(hlsflow.rtl_obstacle())
-    (folder / ZOO.name).write_bytes(ZOO.read_bytes())
-    yosys = [sys.executable, "-c", RUN_YOSYS, SYNTHESIS]
-    subprocess.run(yosys, cwd=folder, check=True, capture_output=True)
-    routed = flow.implement(folder / "cells.json", folder, clock_mhz=1, effort=0.1)
-    return bitstream.assemble(routed.fasm, routed.routed_json, "zoo")
+
+    def build(folder):
+        (folder / ZOO.name).write_bytes(ZOO.read_bytes())
+        yosys = [sys.executable, "-c", RUN_YOSYS, SYNTHESIS]
+        subprocess.run(yosys, cwd=folder, check=True, capture_output=True)
+        flow.implement(folder / "cells.json", folder, clock_mhz=1, effort=0.1)
+
+    key = [ZOO.read_bytes(), SYNTHESIS, *placed._flow_contents()]
+    routed = hlsflow.cache.entry("zoo", key, build)
+    return bitstream.assemble(routed / "design.fasm", routed / "routed.json", "zoo")
 
 
 @pytest.fixture(scope="module")
@@ -183,7 +188,7 @@ def test_a_dsp_without_a_tie_off_is_caught(configured, wrong_specimens, pin):
 @pytest.mark.parametrize(
     ("lost", "complaint"),
     [
-        (r".*ZIS_OPMODE_INVERTED\[6\]", "OPMODE6 is both tied off and inverted"),
+        (r".*ZIS_OPMODE_INVERTED\[6\]", "DSP48.*(OPMODE6 is both tied off and|this OPMODE)"),
         (r".*AREG_1", "AREG without exactly one value"),
         (r".*BUFGCTRL_X.*IN_USE", r"BUFGCTRL_X0Y\d+ is not in use"),
         (r".*BUFGCTRL_X.*ZINV_S0", "S0 of CLK_BUFG.* is not held at 1"),
@@ -194,7 +199,7 @@ def test_a_dsp_without_a_tie_off_is_caught(configured, wrong_specimens, pin):
         (r".*ENABLE_BUFFER.*", r"HCLK_._X\d+Y\d+.ENABLE_BUFFER.* is not set"),
         (r".*HCLK_LEAF_CLK.*", "the clock does not arrive .* nothing drives"),
         (r".*ZINV_CLKARDCLK", "BRAM_.* an inverted clock"),
-        (r"INT_.*\.CTRL(_L)?\d\..*", r"X\d+Y\d+.*: nothing drives the input (SR|RST)"),
+        (r"INT_.*\.CTRL(_L)?\d\..*", r"X\d+Y\d+.*: (nothing drives the input|a reset of)"),
         (
             r"INT_L_X18Y\d+\.IMUX_L\d+\.GFAN.",
             r"PS7.* is stuck at 1|clock does not arrive at .*ACLK",

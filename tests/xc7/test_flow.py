@@ -75,6 +75,7 @@ def test_a_router_that_stops_gaining_is_ended_and_other_seeds_are_tried(
     implement, tmp_path, monkeypatch
 ):
     """No placement of so small a design is short of wires, so two nets are given one pin."""
+    monkeypatch.setattr(flow, "PATIENCE", 2)
     run = program.run
 
     def with_a_contested_pin(task, problem, *others):

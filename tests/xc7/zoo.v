@@ -108,8 +108,10 @@ module zoo (
     // The ports never write together, and only READ_FIRST allows a read beside a write.
     wire enable_a = on[0], enable_b = on[1] && (MODE == "READ_FIRST" || !enable_a);
     wire [7:0] lanes = {8{r[10+:LANES]}};
+    // A RAMB18E1 whose port B has an enable for each byte is refused.
+    wire [BYTES-1:0] lanes_b = BYTES == 2 ? {2{lanes[0]}} : lanes[BYTES-1:0];
     wire [BYTES-1:0] write_a = WIDE || r[20] ? 0 : lanes;
-    wire [2*BYTES-1:0] write_b = WIDE ? lanes : r[20] ? lanes[BYTES-1:0] : 0;
+    wire [2*BYTES-1:0] write_b = WIDE ? lanes : r[20] ? lanes_b : 0;
     wire [8*BYTES-1:0] a, b;
     wire [BYTES-1:0] parity_a, parity_b;
     localparam [31:0] DATA = WIDTH < 9 ? 2 ** WIDTH - 1 : 64'd256 ** LANES - 1;

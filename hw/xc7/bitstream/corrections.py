@@ -79,6 +79,10 @@ def _ram(cell: Cell) -> Iterator[str]:
     for name in _RAM_OUTPUT_VALUES:
         if cell.number(name):
             raise _refusal(cell, f"{name} other than 0")
+    # nextpnr interleaves these two enables, though it puts every other pair side by side.
+    enables = {cell.inputs.get(f"WEBWE{pin}") for pin in range(4)}
+    if not whole and cell.number("WRITE_WIDTH_B") == 18 and len(enables) > 1:
+        raise _refusal(cell, "an enable for each byte of port B")
     for flag in ("EMPTY", "FULL"):  # Of the FIFO, which is off.
         yield from (f"ZALMOST_{flag}_OFFSET[{bit}]" for bit in range(13))
     for side, clock in _REGISTER_CLOCKS.items():

@@ -24,6 +24,11 @@ _DSP_CONTROLS = frozenset(
     + [f"RST{name}" for name in ("A", "B", "ALLCARRYIN")]
     + [use + name for use in ("CE", "RST") for name in ("ALUMODE", "CTRL", "INMODE", *"CDMP")]
 )
+_DSP_UNUSED = {
+    ("USE_DPORT", "FALSE"): "D",
+    ("A_INPUT", "CASCADE"): "A",
+    ("B_INPUT", "CASCADE"): "B",
+}
 # The database names each set of a DSP's arcs by the settings under which it applies.
 _CONDITION = re.compile(rf"({'|'.join([*_DSP_REGISTERS, *_DSP_MODES])})_(NO_PATDET|[A-Z0-9]+)")
 
@@ -70,8 +75,8 @@ def model(cell: Cell, clock_net: str) -> Model | None:
 @cache
 def _dsp(settings: frozenset[tuple[str, str]]) -> Model:
     found = _from_arcs(_dsp_arcs(dict(settings)), frozenset({"CLK"}))
-    unused_d = {"D"} if ("USE_DPORT", "FALSE") in settings else set()
-    found.idle = (_DSP_CONTROLS | unused_d) - found.checks.keys()
+    unused = {bus for setting, bus in _DSP_UNUSED.items() if setting in settings}
+    found.idle = (_DSP_CONTROLS | unused) - found.checks.keys()
     # The database has no delay from one of a DSP's registers to the next. None can be longer
     # than the way from the first register to an output, with the later ones left out.
     unregistered = _dsp_arcs(dict(settings) | {"MREG": "0", "PREG": "0"})
