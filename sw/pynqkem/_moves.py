@@ -69,6 +69,9 @@ class _StandIn(_Reduced):
         else:
             setattr(*_present(self.__name__, name), value)
 
+    def __delattr__(self, name: str) -> None:
+        delattr(*_present(self.__name__, name))
+
 
 class _ReducedLoader(SourceFileLoader):
     def create_module(self, spec: ModuleSpec) -> ModuleType:

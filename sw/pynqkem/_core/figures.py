@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 Source = Literal["measured", "simulated", "estimated", "published"]
+DEFAULT_CLOCK_MHZ = 100.0
+"""What an estimate assumes of a fabric that has no clock."""
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,11 @@ from .. import cuda
 from .._backends import BACKENDS
 from .._backends.tunings import OPERATIONS as OPERATIONS
 from .._core.catalogue import Scheme
+from .._core.figures import DEFAULT_CLOCK_MHZ as DEFAULT_CLOCK_MHZ
 from .._core.figures import Figure, Source
 from ..inputs import Array, Bytes
 from ..kem import KEM
 from ..known_answers.digests import reference as reference
-
-DEFAULT_CLOCK_MHZ = 100.0
 
 Figures = dict[str, Figure]
 

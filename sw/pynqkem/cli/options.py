@@ -11,7 +11,7 @@ from .. import _backends
 from .._backends.pynq.attached import Attached
 from .._core.catalogue import Scheme, find_scheme, schemes
 from .._core.errors import InvalidInput
-from ..bench.benchmark import DEFAULT_CLOCK_MHZ
+from .._core.figures import DEFAULT_CLOCK_MHZ
 
 _Command = Callable[..., None]
 _MAX_BATCH, _MAX_CARD_BATCH = 100_000, 1 << 20
