@@ -80,7 +80,7 @@ def test_a_long_simulation_says_so_first(cli, rtl, monkeypatch, arguments, minut
     def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(_backends, "open_board", interrupt)
+    monkeypatch.setattr(type(_backends.RTL), "open_board", interrupt)
     result = cli(*arguments.split(), "--backend", rtl)
     assert result.stderr.startswith(f"This will take roughly {minutes} minutes on rtl.")
 

@@ -3,7 +3,6 @@
 import json
 import re
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,7 +11,6 @@ from hypothesis import strategies as st
 
 from pynqkem import InvalidInput, energy, results
 
-SAMPLES = Path(__file__).resolve().parents[3] / "shared" / "meter-logs"
 PLAIN = "time_s,power_w\n0,2\n1,3\n2,2.5\n"
 TWO_CARDS = "card,t_s,W\na,0,2\nb,0.1,9\na,1,3\nb,1.1,9\na,2,2.5\nb,2.1,9\n"
 JOULES = 5.25
@@ -32,19 +30,36 @@ def with_times(*times, heading="Time"):
     return f"{heading};Power (W)\n" + "".join(rows)
 
 
-@pytest.mark.parametrize(
-    ("name", "joules", "seconds"),
-    [
-        ("fnirsi-fnb58.txt", 0.634002, 0.317),
-        ("um25c.csv", 63.592570, 31.935571),
-        ("ina219.csv", 7.838816, 2.9486),
-    ],
-)
-def test_the_shapes_of_real_loggers(name, joules, seconds):
-    if not SAMPLES.is_dir():
-        pytest.skip("the sample logs are not beside the checkout")
-    log = energy.read_log(SAMPLES / name)
-    assert (log.joules, log.seconds) == pytest.approx((joules, seconds), rel=1e-5)
+# Each logger's own heading, and a row for PLAIN's second t, with its watts w and amps a at 5 V.
+LOGGERS = {
+    "FNB58": (
+        "\ntimestamp sample_in_packet voltage_V current_A dp_V dn_V temp_C_ema energy_Ws"
+        " capacity_As",
+        "180000000{t}.000 {t} 5.00000 {a:.5f} 0.600 0.600 31.000 {t}.100000 0.020000",
+    ),
+    "INA219": ("t_s,bus_v,shunt_mv,current_ma,power_mw", "{t}.0,5.000,4.00,{ma:.1f},{mw:.1f}"),
+    "UM25C": (
+        "Date;Voltage (V);Intensity (A);Power (W);Resistance (Ohm);USB D+ (V);USB D- (V);Charging"
+        " Mode;Temperature (°C);Model;Recording;Record duration (sec);Record intensity (A);Record"
+        " capacity (Ah);Record energy (Wh);Capacity (Ah);Energy (Wh)",
+        "2026-01-05 10:00:0{t}{fraction};5.0;{a};{w};10.0;0.6;0.6;DCP1.5A;31;UM25C;0;0;0.1;0;0;1;5",
+    ),
+}
+
+
+@pytest.mark.parametrize(("heading", "row"), LOGGERS.values(), ids=LOGGERS)
+def test_the_shapes_of_real_loggers(read, heading, row):
+    rows = [
+        row.format(t=t, w=w, a=w / 5, ma=200 * w, mw=1000 * w, fraction=".000000" if t else "")
+        for t, w in enumerate((2, 3, 2.5))
+    ]
+    log = read("\n".join([heading, *rows, ""]))
+    assert (log.joules, log.seconds) == pytest.approx((JOULES, 2))
+
+
+@pytest.mark.parametrize("heading", ["t_s,Power 1 (W)", "t_s,Power [W] CH1", "time_offset_s,W"])
+def test_a_channel_or_an_offset_in_a_heading_is_no_scale(read, heading):
+    assert read(PLAIN.replace("time_s,power_w", heading)).joules == JOULES
 
 
 def test_the_command_gives_plain_numbers(cli, tmp_path):

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from pynqkem import Kernels, _backends
+from pynqkem import Kernels
+from pynqkem._backends.simulated.backend import Simulated
 
 
 @pytest.fixture
@@ -24,11 +25,11 @@ def rng():
 @pytest.fixture
 def boards(monkeypatch):
     """The boards that the test opens, in order."""
-    opened, open_board = [], _backends.open_board
+    opened, open_board = [], Simulated.open_board
 
     def record(*arguments, **options):
         opened.append(open_board(*arguments, **options))
         return opened[-1]
 
-    monkeypatch.setattr(_backends, "open_board", record)
+    monkeypatch.setattr(Simulated, "open_board", record)
     return opened

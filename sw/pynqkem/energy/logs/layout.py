@@ -28,7 +28,7 @@ _NAMES = {
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 _PLAIN = (
     "bus main supply input in usb dc avg average mean total utc local relative rel collection"
-    " draw consumption usage"
+    " draw consumption usage offset"
 )
 _OTHER = (
     "shunt vshunt dp dn dm d+ d- data min max minimum maximum peak limit set setpoint threshold"
@@ -97,6 +97,9 @@ def parse(text: str) -> Heading:
     bracket = re.search(r"[(\[][^(\[]*$", spaced)
 
     def is_strange(place: int, word: str) -> bool:
+        is_channel = re.fullmatch("[1-9]", word) and re.search(rf"[a-z] {word} ?[(\[]", spaced)
+        if is_channel or re.fullmatch(r"ch\d+", word):  # as in "Power 1 (W)" and "Power [W] CH1"
+            return False
         if named and place < named[0]:
             return bool(re.fullmatch(r"x\d+|\d+x", word))
         stands_for_unit = (named and place > max(known)) or (bracket and word in bracket[0])
