@@ -44,9 +44,9 @@ inline BeatCount message_beats(const Order& order) {
 
 // What every engine has. An engine numbers its own from kOwnSources, kOwnSinks and kOwnLengths.
 // A job has two notes, which carry values from its early steps to its late ones.
-enum Source : uint8_t { kFromInput, kFromReceipts, kFromDigest, kFromNote, kOwnSources };
+enum Source { kFromInput, kFromReceipts, kFromDigest, kFromNote, kOwnSources };
 constexpr uint16_t kToOutput = 1, kToTlast = 2, kToHash = 4, kToNote = 8, kOwnSinks = 16;
-enum Length : uint8_t { kOneBeat, kJobMessage, kJobDigest, kOwnLengths };
+enum Length { kOneBeat, kJobMessage, kJobDigest, kOwnLengths };
 
 struct ProgramStep {
   bool late = false;

@@ -23,7 +23,7 @@ constexpr int kLargestQuads = kLargestMatrix / kQuad;
 constexpr int kSpareQuad = kLargestQuads + 1;
 constexpr int kAccumulatorQuads = kLargestQuads + 4;
 
-enum MatmulOperation : uint8_t {
+enum MatmulOperation {
   kLoad,          // reads S
   kTimesSecret,   // reads M, and writes each row of M S^T
   kSecretTimes,   // reads M, and sets the accumulators to S M. A row takes two steps or more

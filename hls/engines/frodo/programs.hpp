@@ -8,14 +8,14 @@
 namespace pqk {
 namespace frodo {
 
-enum OwnSource : uint8_t { kFromResults = kOwnSources, kFromPlain };
+enum OwnSource { kFromResults = kOwnSources, kFromPlain };
 
 constexpr uint16_t kToMatrixSeed = kOwnSinks;
 constexpr uint16_t kToNoise = kOwnSinks << 1;
 constexpr uint16_t kToPacked = kOwnSinks << 2;
 constexpr uint16_t kToMessage = kOwnSinks << 3;
 
-enum OwnLength : uint8_t {
+enum OwnLength {
   kSeedA = kOwnLengths,  // also z
   kSecret,               // mu, k, pkh and ss
   kSeedSe,
@@ -71,7 +71,7 @@ constexpr int beats_in(int length, int params) {
 }
 
 // The byte in front of seedSE.
-enum Domain : uint8_t { kKeyDomain = 0x5F, kEncryptionDomain = 0x96 };
+enum Domain { kKeyDomain = 0x5F, kEncryptionDomain = 0x96 };
 
 struct Programs : ProgramTable {
   constexpr Programs() {

@@ -69,7 +69,7 @@ void deal_jobs(hls::stream<Order>& orders, Words& input, hls::stream<Job>& to_co
   beats_left--;
 }
 
-enum Outlet : uint8_t {
+enum Outlet {
   kDigest,
   kEntries,
   kRows,

@@ -8,7 +8,7 @@
 namespace pqk {
 namespace mlkem {
 
-enum OwnSource : uint8_t { kFromResults = kOwnSources };
+enum OwnSource { kFromResults = kOwnSources };
 
 constexpr uint16_t kToNoiseSeed = kOwnSinks;
 constexpr uint16_t kToMatrixSeed = kOwnSinks << 1;
@@ -16,7 +16,7 @@ constexpr uint16_t kToMessage = kOwnSinks << 2;
 constexpr uint16_t kToKey = kOwnSinks << 3;
 constexpr uint16_t kToCiphertext = kOwnSinks << 4;
 
-enum OwnLength : uint8_t {
+enum OwnLength {
   kNothing = kOwnLengths,
   kBytes32,
   kBytes33,

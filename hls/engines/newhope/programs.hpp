@@ -8,7 +8,7 @@
 namespace pqk {
 namespace newhope {
 
-enum OwnSource : uint8_t { kFromPolynomials = kOwnSources, kFromCompressed, kFromPlain };
+enum OwnSource { kFromPolynomials = kOwnSources, kFromCompressed, kFromPlain };
 
 constexpr uint16_t kToNoiseSeed = kOwnSinks;
 constexpr uint16_t kToPublicSeed = kOwnSinks << 1;
@@ -17,7 +17,7 @@ constexpr uint16_t kToKey = kOwnSinks << 3;
 constexpr uint16_t kToU = kOwnSinks << 4;
 constexpr uint16_t kToV = kOwnSinks << 5;
 
-enum OwnLength : uint8_t {
+enum OwnLength {
   kBytes32 = kOwnLengths,
   kBytes64,
   kBytes96,
@@ -31,7 +31,7 @@ constexpr int polynomial_beats(int n) { return n * Field::kBits / 64; }
 constexpr int compressed_beats(int n) { return n * kCompressedBits / 64; }
 
 // The byte in front of a hash's message, which tells its purpose.
-enum Domain : uint8_t { kKeySeed = 1, kCpaCoins = 2, kCcaMessage = 4, kCcaCoins = 8 };
+enum Domain { kKeySeed = 1, kCpaCoins = 2, kCcaMessage = 4, kCcaCoins = 8 };
 
 // A digest is collected as late as possible, so that the hash runs while other words move.
 template <bool EncryptOnly>
