@@ -29,6 +29,7 @@ test: lint test-c
 	$(PYTEST) -m "not full" $(PYTEST_ARGS)
 
 test-full: lint test-c
+	@scripts/get-clang8.sh
 	$(PYTEST) $(PYTEST_ARGS)
 
 lint: setup

@@ -7,6 +7,7 @@ cached by the content of what it was made from.
 from .bench import Replay, ReplayError, replay
 from .design import Design, Progress
 from .errors import CompileError, FlowError, ToolMissing
+from .flat import flat_source, flat_top
 from .netlist import build_netlist
 from .origins import Source, origins
 from .simulators import build_csim, build_rtl
@@ -30,6 +31,8 @@ __all__ = [
     "build_rtl",
     "build_verilog",
     "csim_obstacle",
+    "flat_source",
+    "flat_top",
     "origins",
     "replay",
     "rtl_obstacle",

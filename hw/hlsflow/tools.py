@@ -66,6 +66,11 @@ def csim_obstacle() -> str | None:
     return None
 
 
+def lowering_obstacle() -> str | None:
+    """Why a design's network cannot be read here, or None if it can."""
+    return _missing_extra("vitis", "ziglang")
+
+
 def verilog_obstacle() -> str | None:
     """Why C++ cannot be compiled to Verilog here, or None if it can."""
     if (sys.platform, platform.machine()) != ("linux", "x86_64"):

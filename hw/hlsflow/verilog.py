@@ -17,6 +17,7 @@ _DOWNSTREAM = {
     PACKAGE / f"{name}.py"
     for name in (
         "bench",
+        "flat",
         "instrumented",
         "netlist",
         "origins",

@@ -22,13 +22,13 @@ run_and_exit {
 
   set failures 0
   if {"csim" in $stages} {
-    puts "pynqkem: Simulating the C++ of $top"
+    puts "pynqkem: Simulating the C++ of $ip_name"
     incr failures [simulate csim {csim_design -O -argv packets.txt}]
   }
   if {"rtl" in $stages} {
-    puts "pynqkem: Synthesising $top"
+    puts "pynqkem: Synthesising $ip_name"
     csynth_design
-    puts "pynqkem: Simulating the Verilog of $top"
+    puts "pynqkem: Simulating the Verilog of $ip_name"
     incr failures [simulate rtl {cosim_design -O -rtl verilog -argv packets.txt}]
   }
   if {$failures > 0} {

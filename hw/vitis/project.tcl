@@ -1,4 +1,4 @@
-# What every Vitis HLS script starts with. The settings are top, part and clock_mhz.
+# What every Vitis HLS script starts with. The settings are top, ip_name, part and clock_mhz.
 
 # hls::task came with this release.
 set oldest_version 2022.2
@@ -34,7 +34,7 @@ proc configure_solution {part clock_mhz} {
   config_rtl -reset state -reset_level low
 
   # By default a pipeline keeps its last results until more input comes.
-  config_compile -pipeline_style flp -pipeline_flush_in_task always
+  config_compile -pipeline_style flp
 
   # A module's file is named after its template arguments, and Windows limits a path to 260.
   config_compile -name_max_length 60

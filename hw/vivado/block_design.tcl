@@ -26,6 +26,24 @@ proc map {space segment offset range} {
         -target_address_space [get_bd_addr_spaces $space] [get_bd_addr_segs $segment]
 }
 
+proc add_smartconnect {name slaves masters clock} {
+    add_ip $name xilinx.com:ip:smartconnect [list NUM_SI $slaves NUM_MI $masters]
+    wire $clock $name/aclk
+    wire system_reset/peripheral_aresetn $name/aresetn
+}
+
+# A ZynqMP's port also leads to flash, on-chip memory and more, as its settings decide. Validation
+# complains of each segment that is neither mapped nor excluded.
+proc map_only_dram {space dram bytes} {
+    map $space $dram 0x0 $bytes
+    foreach segment [get_bd_addr_segs [file dirname $dram]/*] {
+        if {[file tail $segment] ne [file tail $dram]} {
+            exclude_bd_addr_seg -target_address_space [get_bd_addr_spaces $space] \
+                [get_bd_addr_segs $segment]
+        }
+    }
+}
+
 proc build_block_design {} {
     global settings
     array set ps [add_processor]
@@ -68,6 +86,6 @@ proc build_block_design {} {
 
     map ps/Data dma/S_AXI_LITE/Reg $settings(dma_base) 0x10000
     map ps/Data engine_reset/S_AXI/Reg $settings(reset_base) 0x10000
-    map dma/Data_MM2S $ps(dram) 0x0 $ps(dram_bytes)
-    map dma/Data_S2MM $ps(dram) 0x0 $ps(dram_bytes)
+    map_only_dram dma/Data_MM2S $ps(dram) $ps(dram_bytes)
+    map_only_dram dma/Data_S2MM $ps(dram) $ps(dram_bytes)
 }

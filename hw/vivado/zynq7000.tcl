@@ -31,9 +31,13 @@ proc add_processor {} {
     }
 }
 
-# Not SmartConnect, which is the larger of the two: the xc7z020 has few LUTs to spare.
+# SmartConnect is the larger of the two, so it serves only where the catalogue has lost the other.
 proc add_interconnect {name slaves masters clock} {
-    add_ip $name xilinx.com:ip:axi_interconnect:2.1 [list NUM_SI $slaves NUM_MI $masters]
+    create_bd_cell -quiet -type ip -vlnv xilinx.com:ip:axi_interconnect:2.1 $name
+    if {![llength [get_bd_cells -quiet $name]]} {
+        return [add_smartconnect $name $slaves $masters $clock]
+    }
+    configure $name [list NUM_SI $slaves NUM_MI $masters]
     set prefixes {{}}
     for {set i 0} {$i < $slaves} {incr i} { lappend prefixes S0${i}_ }
     for {set i 0} {$i < $masters} {incr i} { lappend prefixes M0${i}_ }

@@ -36,7 +36,5 @@ proc add_processor {} {
 }
 
 proc add_interconnect {name slaves masters clock} {
-    add_ip $name xilinx.com:ip:smartconnect [list NUM_SI $slaves NUM_MI $masters]
-    wire $clock $name/aclk
-    wire system_reset/peripheral_aresetn $name/aresetn
+    add_smartconnect $name $slaves $masters $clock
 }

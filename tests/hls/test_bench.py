@@ -1,8 +1,9 @@
-"""Every top level under AMD's own headers, and the C++ bench of hls/tb."""
+"""Every top level as Vitis gets it, under AMD's own headers, and the C++ bench of hls/tb."""
 
 import importlib.metadata
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import hlsflow
 from hlsflow import tools
 from hlsflow.design import HARNESS, INCLUDE
 from pynqkem import overlays
+from pynqkem.build import vitis
 from pynqkem.cosim import runner, subjects
 from pynqkem.cosim.case import Case, PacketPair, bench_text
 from pynqkem.cosim.cases import frodo
@@ -23,7 +25,11 @@ from pynqkem.cosim.packets import Kind
 
 BENCH = overlays.HLS / "tb/replay.cpp"
 OUR_HEADERS = [f"-I{INCLUDE}", HARNESS / "scheduler.cpp"]
-AP_TYPES = "hls4ml/templates/vivado/ap_types"
+AP_TYPES = Path(
+    importlib.metadata.distribution("hls4ml").locate_file("hls4ml/templates/vivado/ap_types")
+)
+FETCHED = Path(__file__).parents[2] / "build/clang8/bin"
+CLANG_8 = shutil.which("clang-8") or shutil.which("clang-8", path=FETCHED)
 VITIS = os.environ.get("XILINX_HLS")
 # These start the streams' own deadlock detector, which must not stop a good run.
 AS_IN_VITIS = ["-D__HLS_COSIM__", "-D__HLS_CSIM__", "-D__VITIS_HLS__"]
@@ -45,6 +51,13 @@ def affordable_cases(subject):
     return list(requests.cases(jobs, patience=frodo.MATRIX_PATIENCE))
 
 
+def as_vitis_gets_it(subject, folder):
+    sources, top = vitis.for_synthesis(subject.design)
+    assert top == hlsflow.flat_top(subject.design)
+    vitis.write_files(folder, sources)
+    return hlsflow.Design(folder / vitis.SOURCES / vitis.ENTRY, top, (folder / vitis.SOURCES,))
+
+
 def build(design, headers, folder):
     """Unoptimised, since AMD's templates take far longer to optimise than the cases take to run."""
     program = folder / "replay"
@@ -61,10 +74,43 @@ def replay(program, text):
 
 
 @every_subject
-def test_it_passes_with_the_ap_int_of_amd(subject):
-    theirs = importlib.metadata.distribution("hls4ml").locate_file(AP_TYPES)
-    simulator = hlsflow.build_csim(subject.design, ap_types=Path(theirs))
+def test_it_passes_with_the_ap_int_of_amd(subject, tmp_path):
+    simulator = hlsflow.build_csim(as_vitis_gets_it(subject, tmp_path), ap_types=AP_TYPES)
     assert runner.check(simulator, affordable_cases(subject), 0, 0) == []
+
+
+def errors_of_clang_8(design, folder):
+    """Vitis HLS 2022.2 to 2025.1 synthesise with clang 7, which conda-forge does not have."""
+    if CLANG_8 is None:
+        pytest.skip("clang 8 comes with scripts/get-clang8.sh")
+    (folder / "ap_int.h").symlink_to(AP_TYPES / "ap_int.h")
+    flags = [
+        "-std=c++14",
+        "-fsyntax-only",
+        "-w",
+        "-isystem",
+        AP_TYPES,
+        f"-I{folder}",
+        f"-I{INCLUDE}",
+    ]
+    command = [CLANG_8, *flags, *design.preprocessor_flags(), design.source]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert bool(done.stderr) == bool(done.returncode)
+    return done.stderr
+
+
+@pytest.mark.full
+@every_subject
+def test_a_clang_as_old_as_that_of_vitis_compiles_it(subject, tmp_path):
+    assert errors_of_clang_8(as_vitis_gets_it(subject, tmp_path), tmp_path) == ""
+
+
+@pytest.mark.full
+def test_that_clang_refuses_an_enum_with_a_fixed_type(tmp_path):
+    design = as_vitis_gets_it(*subjects.find(["newhope512-encrypt"]), tmp_path)
+    header = design.source.parent / "engines/program.hpp"
+    header.write_text(header.read_text().replace("enum Source {", "enum Source : uint8_t {"))
+    assert "is ambiguous" in errors_of_clang_8(design, tmp_path)
 
 
 @pytest.mark.skipif(
@@ -74,7 +120,8 @@ def test_it_passes_with_the_ap_int_of_amd(subject):
 @every_subject
 def test_it_passes_with_all_the_headers_of_amd(subject, tmp_path):
     cases = affordable_cases(subject)
-    program = build(subject.design, [f"-I{Path(VITIS, 'include')}", *AS_IN_VITIS], tmp_path)
+    headers = [f"-I{Path(VITIS, 'include')}", *AS_IN_VITIS]
+    program = build(as_vitis_gets_it(subject, tmp_path), headers, tmp_path)
     done = replay(program, bench_text(cases))
     assert done.returncode == 0, done.stderr
     assert f"{sum(len(case.exchanges) for case in cases)} packets as expected" in done.stdout

@@ -11,18 +11,20 @@ from ..errors import CompileError
 # have no padding, which LLVM would spell as bytes that look like any others.
 _FLAGS = """
     -x c++ -std=c++14 -O0 -S -emit-llvm -o - --target=spir64 -ffreestanding -nostdinc
-    -fno-discard-value-names -fno-exceptions -fno-rtti -fno-threadsafe-statics -gline-tables-only
+    -fno-discard-value-names -fno-exceptions -fno-rtti -fno-threadsafe-statics
     -Xclang -fexperimental-max-bitint-width=4096 -fconstexpr-steps=100000000
     -fpack-struct=1 -Xclang -mno-constructor-aliases -fno-caret-diagnostics
     -Wno-everything -Werror=return-type -DHLSFLOW_LOWERING
 """
 
 
-def emit_llvm(design: Design) -> str:
+def emit_llvm(design: Design, *, full_names: bool = False) -> str:
+    """With ``full_names``, the debug information has each function's namespace and class too."""
     builtin_headers = importlib.resources.files("ziglang") / "lib" / "include"
     return tools.run(
         [
             *(sys.executable, "-m", "ziglang", "clang", *_FLAGS.split()),
+            "-g" if full_names else "-gline-tables-only",
             *(f"-isystem{builtin_headers}", f"-I{INCLUDE}", *design.preprocessor_flags()),
             design.source.resolve(),
         ],

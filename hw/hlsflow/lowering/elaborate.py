@@ -24,7 +24,7 @@ _PYTHON_FRAMES = 5_000  # enough for the interpreter's own limits on nesting
 _HEAP = re.compile(r"@(_Zn[wa]|_Zd[la]|(malloc|calloc|realloc|free)$)")
 
 
-class _Elaborator(Interpreter):
+class Elaborator(Interpreter):
     def __init__(self, module: Module) -> None:
         super().__init__(module)
         self.streams: dict[Pointer, Stream] = {}
@@ -153,8 +153,9 @@ def _check_bits(high: Node, low: Node, width: Node) -> None:
             raise UnsupportedError(f"a value of {width.number} bits has no bit {bit}")
 
 
-def elaborate(design: Design) -> Network:
-    module = Module(emit_llvm(design))
+def elaborate(design: Design, elaborator: Elaborator | None = None) -> Network:
+    elaborator = elaborator or Elaborator(Module(emit_llvm(design)))
+    module = elaborator.module
     top = module.function(module.find_function(design.top) or "")
     if top is None or top.location is None:
         raise CompileError(f"{design.source}: error: there is no function named {design.top}")
@@ -166,7 +167,6 @@ def elaborate(design: Design) -> Network:
         where = next((module.locate(line) for line in lines if line), location)
         raise CompileError(f"{where}: error: a global variable needs a constant initial value")
 
-    elaborator = _Elaborator(module)
     pointers = [Pointer(Variable(name[1:], 1, {})) for name in top.parameters]
     ports = [elaborator.add_stream(pointer, _PORT_DEPTH, location) for pointer in pointers]
     sys.setrecursionlimit(max(sys.getrecursionlimit(), _PYTHON_FRAMES))

@@ -17,6 +17,7 @@ _FUNCTION = re.compile(rf"^define [^@\n]*(@{_NAME})(\([^\n]*)\n(.*?)^\}}", re.MU
 _METADATA = re.compile(r"^(!\d+) = (.*)$", re.MULTILINE)
 _PARAMETER = re.compile(rf"(?<= )%{_NAME}(?=[,)])")
 _DEBUG = re.compile(r"!dbg (!\d+)")
+_DEBUG_RECORD = re.compile(r"^ +#dbg_.*\n", re.MULTILINE)
 _EXIT = ""
 
 
@@ -107,7 +108,7 @@ class Module:
     def _parse_function(self, head: str, body: str) -> Function:
         blocks: dict[str, list[Instruction]] = {}
         # A switch is the one instruction that spans lines.
-        for text in re.sub(r"\n(?=    |  \])", " ", body).splitlines():
+        for text in re.sub(r"\n(?=    |  \])", " ", _DEBUG_RECORD.sub("", body)).splitlines():
             if text.startswith(" "):
                 blocks[next(reversed(blocks))].append(self._parse_instruction(text, body))
             elif text:
@@ -133,6 +134,14 @@ class Module:
 
     def source_name(self, function: Function) -> str:
         return self._field(function.location, "name") if function.location else ""
+
+    def full_name(self, function: Function) -> str:
+        """With its namespaces, classes and template arguments, as C++ would spell it."""
+        names, scope = [], function.location
+        while scope:
+            names.append(self._field(scope, "name"))
+            scope = self._field(scope, "scope").replace("null", "")
+        return "::".join(filter(None, reversed(names))).replace("(anonymous namespace)::", "")
 
     def locate(self, node: str) -> Location:
         scope = node

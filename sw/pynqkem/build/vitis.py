@@ -10,12 +10,14 @@ from pathlib import Path, PurePosixPath
 import hlsflow
 
 from .. import overlays
+from .._core import progress
 from .._core.errors import InvalidInput
 from ..overlays.sources import INCLUDE
 
 SCRIPT = "hls.tcl"
 SOURCES = "hls"
 ENTRY = "design.cpp"
+_FLAT = "design_flat.hpp"
 _OWN = "own"
 _TCL = overlays.HW / "vitis"
 _PART = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]*")
@@ -30,10 +32,29 @@ def emit(folder: Path, design: hlsflow.Design, part: str, clock_mhz: float) -> P
 
     Run from `folder`, the script works in hls_project/ and leaves the packaged IP in ip/.
     """
-    sources = gather(design)
-    script = write_script(folder / SCRIPT, "package.tcl", design, part, clock_mhz)
+    sources, top = for_synthesis(design)
+    script = write_script(folder / SCRIPT, "package.tcl", design, part, clock_mhz, {"top": top})
     write_files(folder, sources)
     return script
+
+
+def for_synthesis(design: hlsflow.Design) -> tuple[dict[str, bytes], str]:
+    """The files and the name of their top level, which is one flat region if hlsflow can write it.
+
+    A design of the user's may be in a style that only Vitis reads, so that is no error.
+    """
+    sources = gather(design)
+    try:
+        flat = hlsflow.flat_source(design, progress=progress.report)
+    except (hlsflow.CompileError, hlsflow.ToolMissing) as error:
+        reason = str(error).partition("\n")[0]
+        progress.report(
+            f"Warning: {design.top} goes to Vitis HLS as it is written, and Vitis may refuse"
+            f" feedback between nested networks. It was not made one region because {reason}"
+        )
+        return sources, design.top
+    entry = sources[ENTRY] + f'#include "{_FLAT}"\n'.encode()
+    return sources | {ENTRY: entry, _FLAT: flat.encode()}, hlsflow.flat_top(design)
 
 
 def write_files(folder: Path, sources: Mapping[str, bytes]) -> None:
@@ -56,7 +77,8 @@ def write_script(
         raise InvalidInput(f"expected a part such as xc7z020clg400-1, got {part!r}")
     if not 0 < clock_mhz < math.inf:
         raise InvalidInput(f"expected a clock above 0 MHz, got {clock_mhz}")
-    settings = {"top": design.top, "part": part, "clock_mhz": float(clock_mhz), **(more or {})}
+    names = dict.fromkeys(("top", "ip_name"), design.top)
+    settings = {**names, "part": part, "clock_mhz": float(clock_mhz), **(more or {})}
     head = (
         f"# From this folder, run `vitis-run --mode hls --tcl {script.name}`,\n"
         f"# or up to release 2024.2 `vitis_hls -f {script.name}`.\n"

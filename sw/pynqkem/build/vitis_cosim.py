@@ -38,9 +38,10 @@ def emit(
 ) -> Path:
     """Write the sources, the packets and the script, whose path is returned."""
     bench = {name: (overlays.HLS / name).read_bytes() for name in _BENCH}
-    settings = {"stages": " ".join(stages)}
+    sources, top = vitis.for_synthesis(design)
+    settings = {"top": top, "stages": " ".join(stages)}
     script = vitis.write_script(folder / SCRIPT, "cosim.tcl", design, part, _CLOCK_MHZ, settings)
-    vitis.write_files(folder, bench | vitis.gather(design))
+    vitis.write_files(folder, bench | sources)
     (folder / "packets.txt").write_text(bench_text(cases), encoding="utf-8")
     return script
 
