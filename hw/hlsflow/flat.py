@@ -52,9 +52,8 @@ def _check_it_compiles(design: Design, text: str, folder: Path) -> None:
         emit_llvm(replace(design, source=whole, include_dirs=folders))
     except CompileError as error:
         reason = str(error).partition("error: ")[2].partition("\n")[0]
-        raise CompileError(
-            f"{design.source}: error: a task or a type cannot be named outside its network: {reason}"
-        ) from None
+        problem = "a task or a type cannot be named outside its network"
+        raise CompileError(f"{design.source}: error: {problem}: {reason}") from None
     whole.unlink()
 
 
@@ -66,7 +65,7 @@ class _Region:
         self._variables: dict[Stream, str] = {}  # by the first stream of each
         arguments = [each for task in tasks for each in self._used(task)]
         # Arrays go first, since other tasks take their elements one by one.
-        for argument in sorted(arguments, key=lambda each: -len(each.streams)):
+        for argument in sorted(arguments, key=lambda each: not each.bounds):
             if argument.streams[0] not in self._names:
                 self._declare(argument)
         self._order = [stream for stream in network.streams if stream in self._variables]
@@ -117,7 +116,7 @@ class _Region:
             )
         ports = [f"hls::stream<ap_axiu<64, 0, 0, 0> >& {port}" for port in _PORTS]
         lines = [
-            "// The design's streams and tasks as one region. hlsflow wrote this from its networks.",
+            "// The design's streams and tasks as one region. hlsflow wrote this file.",
             "",
             *adapters,
             _call(f"void {self._top}", ports, " {"),
