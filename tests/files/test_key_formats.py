@@ -43,14 +43,18 @@ def sequence(*members):
     return parser.emit(0, 1, 16, b"".join(members))
 
 
-def pkcs8(private, version=0, parameters=b"", more=b""):
-    algorithm = sequence(bytes.fromhex("0609608648016503040402"), parameters)
-    return sequence(bytes([2, 1, version]), algorithm, parser.emit(0, 0, 4, private), more)
+def octets(content):
+    return parser.emit(0, 0, 4, content)
 
 
-def with_public_key(ek):
+def pkcs8(private, version=0, parameters=b"", more=b"", size=768):
+    algorithm = sequence(bytes.fromhex(f"060960864801650304040{size // 256 - 1}"), parameters)
+    return sequence(bytes([2, 1, version]), algorithm, octets(private), more)
+
+
+def with_public_key(ek, private=b"\x80\x40" + SEED):
     attributes = parser.emit(2, 1, 0, b"")
-    return pkcs8(b"\x80\x40" + SEED, 1, more=attributes + parser.emit(2, 0, 1, b"\0" + ek))
+    return pkcs8(private, 1, more=attributes + parser.emit(2, 0, 1, b"\0" + ek))
 
 
 @pytest.mark.parametrize("size", [768, 1024])
@@ -100,7 +104,32 @@ def test_we_read_each_form_from_kyber_py(run, size, form):
     assert run(DECAPS) == shared.hex() + "\n"
 
 
-@pytest.mark.parametrize("content", [DK, SEED, with_public_key(EK)], ids=["raw", "seed", "v2"])
+@pytest.mark.parametrize("size", [512, 768, 1024])
+@pytest.mark.parametrize("form", ["bare-seed", "bare-priv", "oqskeypair"])
+@both_encodings
+def test_we_read_the_older_forms_that_openssl_reads(run, size, form, encoding):
+    peer = getattr(ml_kem, f"ML_KEM_{size}")
+    ek, dk = peer.key_derive(SEED)
+    private = {"bare-seed": SEED, "bare-priv": dk, "oqskeypair": octets(dk + ek)}[form]
+    der = pkcs8(private, size=size)
+    pem = b"-----BEGIN PRIVATE KEY-----\n%b-----END PRIVATE KEY-----\n" % base64.encodebytes(der)
+    SK.write_bytes(der if encoding == Encoding.DER else pem)
+    shared, ciphertext = peer.encaps(ek)
+    CT.write_bytes(ciphertext)
+    assert run(DECAPS) == shared.hex() + "\n"
+
+
+@pytest.mark.parametrize("start", [b"\x80\x3e", b"\x04\x3e", b"\x30\x3e"])
+def test_a_bare_seed_that_starts_like_der_is_a_seed(start):
+    SK.write_bytes(pkcs8(start + SEED[2:]))
+    assert read_secret_key(SK)[1] == PEER.key_derive(start + SEED[2:])[1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [DK, SEED, with_public_key(EK), with_public_key(EK, octets(DK + EK))],
+    ids=["raw", "seed", "v2", "v2 of a pair"],
+)
 def test_other_forms_of_a_secret_key(content):
     SK.write_bytes(content)
     scheme, key = read_secret_key(SK, "mlkem768")
@@ -133,7 +162,11 @@ def test_untidy_pem_reads_like_clean(change):
         (pkcs.dk_to_der(PEER, bytes(384) + DK[384:]), "disagree: it cannot decapsulate"),
         (with_public_key(flip(EK, 0)), "disagree: the public key beside it"),
         (pkcs8(b"\x80\x20" + SEED[:32]), "expected 64 bytes of ML-KEM-768 seed inside, got 32"),
-        (pkcs8(SEED), "seed, expanded or both form"),
+        (pkcs8(octets(DK + flip(EK, -1))), "disagree: the public key beside it"),
+        (with_public_key(flip(EK, 0), SEED), "disagree: the public key beside it"),
+        (with_public_key(EK, octets(DK + flip(EK, 0))), "disagree: it has two public keys"),
+        (pkcs8(flip(DK, -40)), "disagree: the hash of its public key"),
+        (pkcs8(SEED[:63]), "seed, expanded or both form"),
         (pkcs8(sequence(b"\x04\x40" + SEED)), "seed, expanded or both form"),
         (pkcs8(b"\x80\x40" + SEED, version=2), "unknown version"),
         (pkcs8(b"\x80\x40" + SEED, parameters=b"\x05\x00"), "has algorithm parameters"),

@@ -1,4 +1,4 @@
-"""ML-KEM keys in DER: SubjectPublicKeyInfo and PKCS#8, as in RFC 9935."""
+"""ML-KEM keys in DER: SubjectPublicKeyInfo and PKCS#8, as in RFC 9935 and before it."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,6 +7,7 @@ from typing import Any
 
 from asn1crypto import core, parser
 
+from .._core.catalogue import find_scheme
 from .._core.errors import InvalidInput
 from . import pem
 
@@ -125,11 +126,28 @@ def decode_secret(der: bytes) -> Parts:
         public = None if isinstance(info["public"], core.Void) else _whole_bytes(info["public"])
         private = info["private"].native
     with _parsing(f"an {scheme} secret key in the seed, expanded or both form of RFC 9935"):
-        form = _PrivateKey.load(private, strict=True)
-        parts = form.native if form.name == "both" else {form.name: form.native}
-        if len(parts) > len(_FORMS):
-            raise ValueError
-        return Parts(scheme, public, parts.get("seed"), parts.get("expanded"))
+        parts = _private_parts(scheme, private)
+    if public is not None and parts.setdefault("public", public) != public:
+        raise InvalidInput("the parts of the secret key disagree: it has two public keys")
+    return Parts(scheme, parts.get("public"), parts.get("seed"), parts.get("expanded"))
+
+
+def _private_parts(scheme: str, private: bytes) -> dict[str, bytes]:
+    """RFC 9935's forms, and OpenSSL's bare-seed, bare-priv and oqskeypair.
+
+    Sizes alone tell those three, since a bare key may start like DER.
+    """
+    sizes = find_scheme(scheme)
+    end = sizes.secret_key_bytes
+    if len(private) in (sizes.keygen_coin_bytes, end):
+        return {"expanded" if len(private) == end else "seed": private}
+    form = _PrivateKey.load(private, strict=True)
+    if form.name == "expanded" and len(form.native) == end + sizes.public_key_bytes:
+        return {"expanded": form.native[:end], "public": form.native[end:]}
+    parts = dict(form.native) if form.name == "both" else {form.name: form.native}
+    if len(parts) > len(_FORMS):
+        raise ValueError
+    return parts
 
 
 @contextmanager
