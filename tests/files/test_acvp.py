@@ -118,6 +118,56 @@ def test_untidy_files_read_like_clean_ones(run, change):
     assert "8 records" in run(f"kat {FILE}")
 
 
+def write_pair(document, folder):
+    """Splits a vector set as NIST's server does, and gives the names of the two files."""
+    answers = {"keyGen": "ek dk", "encapsulation": "c k", "decapsulation": "k"}
+    results = []
+    for group in document["testGroups"]:
+        names = answers.get(group.get("function", "keyGen"), "testPassed").split()
+        tests = [{"tcId": t["tcId"]} | {n: t.pop(n) for n in names} for t in group["tests"]]
+        results.append({"tgId": group["tgId"], "tests": tests[::-1]})
+    Path(folder).mkdir()
+    Path(folder, "prompt.json").write_text(json.dumps(document))
+    Path(folder, "results.json").write_text(json.dumps(document | {"testGroups": results}))
+    return f"{folder}/prompt.json", f"{folder}/results.json"
+
+
+def test_prompts_find_their_results_in_any_order(run):
+    a, b = write_pair(keygen_set(), "a"), write_pair(encap_decap_set(), "b")
+    assert f"8 records on cpu\n      from {b[0]} and {b[1]}" in run("kat", *b)
+    results = json.loads(run("kat --json", b[1], a[0], b[0], a[1]))["results"]
+    assert [(each["prompt"], each["file"], each["records"]) for each in results] == [
+        (*a, 1),
+        (*b, 8),
+    ]
+
+
+def test_a_wrong_result_is_blamed_on_its_own_file(cli):
+    wrong = encap_decap_set()
+    find(wrong, 2)["k"] = "00" * 32
+    a, b = write_pair(encap_decap_set(), "a"), write_pair(wrong, "b")
+    result = cli("kat", b[0], a[0], a[1], b[1])
+    assert result.stdout.startswith(f"FAIL  ML-KEM-512: 8 records on cpu\n      from {b[0]} and")
+    assert "tcId 2, k, byte 0" in result.stdout
+    assert (result.exit_code, result.stderr.count("differs")) == (1, 1)
+    assert f"{b[1]} differs" in result.stderr
+
+
+def test_halves_that_are_no_pair(refusal):
+    a, b = write_pair(keygen_set(), "a"), write_pair(encap_decap_set(), "b")
+    c = write_pair(keygen_set() | {"vsId": 2}, "c")
+    assert f"are not those of {b[1]}" in refusal("kat", a[0], b[1])
+    assert f"are not those of {c[1]}" in refusal("kat", a[0], c[1])
+    assert f"{b[1]}: this is an ACVP response" in refusal("kat", *a, b[1])
+    assert "together with its expectedResults.json" in refusal("kat", *a, b[0])
+
+
+def test_a_decapsulation_may_give_its_key_as_a_seed(run):
+    tests = [case(1, "d z c k"), case(2, "dk c k")]
+    FILE.write_text(json.dumps(vector_set("encapDecap", decapsulation=tests)))
+    assert "ok    ML-KEM-512: 2 records" in run(f"kat {FILE}")
+
+
 def test_a_group_may_share_one_secret_key(run):
     document = vector_set("encapDecap", decapsulation=[case(1, "c k")])
     document["testGroups"][0]["dk"] = peer_values()["dk"]
@@ -183,7 +233,7 @@ def test_count_and_scheme_choose_cases(run, refusal):
         (lambda: vector_set("keyGen", none=[case(1, "d ek dk", z="00")]), "not the 32"),
         (lambda: vector_set("keyGen", none=[case(1, "d ek dk", z="xy")]), "not hex"),
         (lambda: vector_set("x", decapsulationKeyCheck=[case(1, "dk", testPassed="no")]), "true"),
-        (lambda: vector_set("x", signing=[]), "unknown function"),
+        (lambda: vector_set("x", signing=[case(1, "k")]), "unknown function"),
         (lambda: keygen_set() | {"algorithm": "ML-DSA"}, "'ML-DSA', not for ML-KEM"),
         (lambda: {"name": "something else"}, "no testGroups"),
         (list, "no testGroups"),

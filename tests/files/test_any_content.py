@@ -40,6 +40,8 @@ def good_files():
         "bit_bytes": 0,
     }
     acvp = {"algorithm": "ML-KEM", "mode": "encapDecap", "testGroups": [group]}
+    seeded = {"tcId": 1, "seed": SEED.hex(), "c": ct.hex(), "K": ss.hex(), "result": "valid"}
+    wycheproof = {"testGroups": [{"type": "MLKEMTest", "parameterSet": SCHEME, "tests": [seeded]}]}
     return {
         "public.pem": keys.encode_public(scheme, pk, Path("a.pem")),
         "public.der": keys.encode_public(scheme, pk, Path("a.der")),
@@ -49,6 +51,7 @@ def good_files():
         "secret.raw": sk,
         "vectors.rsp": rsp.encode(scheme, [record]),
         "vectors.json": json.dumps(acvp, indent=1).encode(),
+        "wycheproof.json": json.dumps(wycheproof, indent=1).encode(),
         "overlay.toml": (overlays.OVERLAYS / "newhope" / "overlay.toml").read_bytes(),
         "report.json": (overlays.OVERLAYS / "newhope" / "report.json").read_bytes(),
         "manifest.json": json.dumps(manifest, indent=1).encode(),
@@ -77,13 +80,15 @@ READERS = {
     "public": lambda path: key_files.read_public_key(path, SCHEME),
     "secret": lambda path: key_files.read_secret_key(path, SCHEME),
     "vectors": read_vectors,
+    "wycheproof": read_vectors,
     "overlay": overlays.load,
     "report": read_report,
     "manifest": read_manifest,
 }
 NAMES = [
     *(f"{key}.{form}" for key in ("public", "secret") for form in ("pem", "der", "raw")),
-    *["vectors.rsp", "vectors.json", "overlay.toml", "report.json", "manifest.json"],
+    *["vectors.rsp", "vectors.json", "wycheproof.json"],
+    *["overlay.toml", "report.json", "manifest.json"],
 ]
 
 

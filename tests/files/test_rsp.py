@@ -7,6 +7,7 @@ import re
 from pathlib import Path
 
 import pytest
+from cryptography_vectors import open_vector_file
 
 import pynqkem
 from pynqkem import KEM
@@ -91,6 +92,48 @@ def test_the_authors_files_pass_on_rtl(run, rtl, name):
     run(f"kat {name} --write {FILE}")
     assert hashlib.sha256(FILE.read_bytes()).hexdigest() == PUBLISHED[name]
     assert f"ok    {name}: 3 records on rtl" in run(f"kat {FILE} --backend rtl --count 3")
+
+
+def stated_coins(size=512, count=2):
+    """The records that `cryptography` is tested with, which give d, z, msg and a forgery."""
+    with open_vector_file(f"asymmetric/MLKEM/kat_MLKEM_{size}.rsp", "r") as file:
+        return file.read().partition(f"count = {count}\n")[0]
+
+
+@pytest.mark.parametrize("size", [512, 768, 1024])
+def test_every_published_record_with_stated_coins_passes(cli, size):
+    FILE.write_text(stated_coins(size, 1000))
+    found = only_result(cli, FILE)
+    assert (found["scheme"], found["records"], found["passed"]) == (f"ML-KEM-{size}", 1000, True)
+
+
+def test_stated_coins_need_no_seed(run, backend):
+    FILE.write_text(re.sub(r"seed = \w+\n", "", stated_coins()))
+    assert "ok    ML-KEM-512: 2 records" in run(f"kat {FILE} --backend {backend}")
+
+
+@pytest.mark.parametrize(
+    ("changed", "wrong"),
+    [("ss_n", ["ss_n"]), ("ct_n", ["ss_n"]), ("z", ["sk", "ss_n"]), ("msg", ["ct", "ss"])],
+)
+def test_each_stated_field_counts(cli, changed, wrong):
+    FILE.write_text(flip(stated_coins(), 1, changed, 0))
+    found = only_result(cli, FILE)["mismatches"]
+    assert [(each["record"], each["field"]) for each in found] == [(1, name) for name in wrong]
+
+
+def test_stated_fields_come_whole(refusal, written):
+    frodo = written("FrodoKEM-640-AES", 1) + "".join(
+        f"{name} = {'00' * 32}\n" for name in ("d", "z", "msg")
+    )
+    for text, message in [
+        (re.sub(r"msg = \w+\n", "", stated_coins()), "record 0 has no msg"),
+        (re.sub(r"ss_n = \w+\n", "", stated_coins()), "record 0 has no ss_n"),
+        (stated_coins().replace("z = ", "z = 00"), "z of record 0 has 33 bytes, not the 32"),
+        (frodo, "takes no d, z and msg"),
+    ]:
+        FILE.write_text(text)
+        assert message in refusal(f"kat {FILE}")
 
 
 def test_files_and_schemes_together(run, written, backend):

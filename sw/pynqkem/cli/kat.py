@@ -14,7 +14,7 @@ from .._core import catalogue, disk, progress
 from .._core.catalogue import Scheme, find_scheme
 from .._core.errors import InvalidInput
 from ..kem import KEM
-from ..known_answers import digests, rsp, vector_files
+from ..known_answers import digests, draft, rsp, vector_files
 from ..known_answers.vector_files import Difference, Suite
 from . import options, output, plan
 from .exits import CheckFailed
@@ -51,8 +51,9 @@ def command(
     """Check schemes against their known answers.
 
     For a SCHEME, runs NIST's known-answer records through keygen, encaps and decaps, and compares
-    their SHA-256 with the built-in one. A FILE is a NIST .rsp file or ACVP JSON, and is compared
-    byte by byte. With neither it checks every scheme; on fpga, those that have a bitstream.
+    their SHA-256 with the built-in one. A FILE is a NIST .rsp file, or ACVP or Wycheproof JSON, and
+    is compared byte by byte; give an ACVP prompt together with its expected results. With neither
+    it checks every scheme; on fpga, those that have a bitstream.
     """
     schemes, paths = sort_out(arguments)
     named = None if scheme is None else find_scheme(scheme)
@@ -66,7 +67,7 @@ def command(
         raise InvalidInput(f"--count must be {f'1<=x<={_ALL}' if schemes else '1 or more'}")
 
     backend = _backends.find(backend)
-    suites = [suite for path in paths for suite in vector_files.load(path, named, count)]
+    suites = vector_files.load_all(paths, named, count)
     backend = plan.choose_backend(backend, overlay, [*schemes, *(s.scheme for s in suites)])
     if everything:
         schemes = plan.narrow(schemes, backend, overlay)
@@ -115,7 +116,11 @@ class _Checker:
         for suite in suites:
             with self._open(suite.scheme, next(places)) as kem:
                 mismatches = suite.check(kem, _on_progress(kem, suite.records))
-            self._add(describe(suite, mismatches), explain(suite, mismatches))
+            result, lines = describe(suite, mismatches), explain(suite, mismatches)
+            if mismatches and suite.matches_draft():
+                result["matches_draft"] = True
+                lines.append(draft.NOTE)
+            self._add(result, lines)
 
     def write(self, scheme: Scheme, count: int, path: Path, force: bool) -> None:
         """Only records that match the built-in digest are written."""
@@ -190,6 +195,7 @@ def describe(suite: Suite, mismatches: Sequence[Difference]) -> dict[str, Any]:
     return {
         "scheme": suite.scheme.name,
         "file": click.format_filename(suite.path),
+        **({"prompt": click.format_filename(suite.prompt)} if suite.prompt else {}),
         "records": suite.records,
         "mismatches": [asdict(mismatch) for mismatch in mismatches],
         "passed": not mismatches,
@@ -198,7 +204,8 @@ def describe(suite: Suite, mismatches: Sequence[Difference]) -> dict[str, Any]:
 
 def explain(suite: Suite, mismatches: Sequence[Difference]) -> list[str]:
     """The lines of text under the verdict."""
-    lines = [f"from {click.format_filename(suite.path)}"]
+    files = [click.format_filename(path) for path in (suite.prompt, suite.path) if path]
+    lines = [f"from {' and '.join(files)}"]
     for mismatch in mismatches[:_MISMATCHES_SHOWN]:
         byte = "" if mismatch.byte is None else f", byte {mismatch.byte}"
         lines.append(

@@ -1,4 +1,4 @@
-"""Checks a KEM against known answers: built-in digests, NIST's .rsp files and ACVP's JSON."""
+"""Checks a KEM against known answers: built-in digests, .rsp files, ACVP and Wycheproof."""
 
 from .digests import ComputedRecord, DigestCheck, check, judge, run, standard_seeds
 

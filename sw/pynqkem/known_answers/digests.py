@@ -20,6 +20,8 @@ RECORD_COUNTS = (1, 10, 100)
 
 OnProgress = Callable[[int], None]
 """Is told, between chunks, how many records are done."""
+Coins = tuple[bytes, bytes]
+"""Those of a record's keygen, and of its encaps."""
 
 
 @dataclass(frozen=True)
@@ -77,15 +79,14 @@ def standard_seeds(records: int) -> list[bytes]:
 
 
 @cache
-def _draw(seed: bytes, keygen: tuple[int, ...], encaps: tuple[int, ...]) -> tuple[bytes, bytes]:
+def _draw(seed: bytes, keygen: tuple[int, ...], encaps: tuple[int, ...]) -> Coins:
     """Schemes whose randombytes calls have the same sizes share the result."""
     generator = Drbg(seed)
     keygen_coins = b"".join(map(generator.randombytes, keygen))
     return keygen_coins, b"".join(map(generator.randombytes, encaps))
 
 
-def coins(scheme: str, seed: bytes) -> tuple[bytes, bytes]:
-    """Those of a record's keygen, and of its encaps."""
+def coins(scheme: str, seed: bytes) -> Coins:
     answer = _answers()[scheme]
     return _draw(seed, tuple(answer["keygen_draws"]), tuple(answer["encaps_draws"]))
 
@@ -105,16 +106,20 @@ def records_to_cover(count: int) -> int:
 
 
 def run(
-    kem: KEM, seeds: Sequence[bytes], on_progress: OnProgress = lambda done: None
+    kem: KEM,
+    seeds: Sequence[bytes],
+    on_progress: OnProgress = lambda done: None,
+    given: Sequence[Coins] | None = None,
 ) -> list[ComputedRecord]:
-    """Put each seed through all three operations."""
+    """Put each seed through all three operations. ``given`` replaces the coins that they draw."""
+    drawn = given or [coins(kem.scheme.name, seed) for seed in seeds]
     step = workload.of(kem.scheme).chunk_rows(kem.backend)
     exchanges = []
     for start in range(0, len(seeds), step):
         if start:
             on_progress(start)
         chunk = seeds[start : start + step]
-        keygen_coins, encaps_coins = zip(*(coins(kem.scheme.name, s) for s in chunk), strict=True)
+        keygen_coins, encaps_coins = zip(*drawn[start : start + step], strict=True)
         pks, sks = kem.keygen_batch(coins=keygen_coins)
         cts, sss = kem.encaps_batch(pks, coins=encaps_coins)
         for seed, *rows in zip(chunk, pks, sks, cts, sss, kem.decaps_batch(sks, cts), strict=True):

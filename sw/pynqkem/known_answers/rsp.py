@@ -9,6 +9,11 @@ from .._core.errors import InvalidInput
 from .drbg import SEED_BYTES
 
 FIELDS = ("seed", "pk", "sk", "ct", "ss")
+_COINS = ("d", "z", "msg")
+"""Some files of ML-KEM state these, and then need no seed."""
+_FORGERY = ("ct_n", "ss_n")
+"""A ciphertext that must be rejected, and the secret that it gives."""
+_KNOWN = (*FIELDS, *_COINS, *_FORGERY)
 
 _LINE = re.compile(r"([^\r\n]*)(\r?\n?)")
 _ASSIGNMENT = re.compile(r"(\w{1,32})\s*=(.*)", re.ASCII)
@@ -21,6 +26,12 @@ class Record:
     values: dict[str, bytes] = field(default_factory=dict)
     lines: dict[str, int] = field(default_factory=dict)
     """Where each field stands in its file."""
+
+    @property
+    def coins(self) -> tuple[bytes, bytes] | None:
+        """Those of keygen and of encaps, if the record states them."""
+        d, z, message = (self.values.get(name, b"") for name in _COINS)
+        return (d + z, message) if d else None
 
 
 def sizes(scheme: Scheme) -> dict[str, int]:
@@ -83,8 +94,8 @@ def _add_line(records: list[Record], line: str, number: int) -> None:
         records.append(Record(int(value)))
     elif name in _SIGNATURE_FIELDS:
         raise InvalidInput(f"the field {name} belongs to a signature scheme, not to a KEM")
-    elif name not in FIELDS:
-        raise InvalidInput(f"unknown field {name}; a KEM's are count, {', '.join(FIELDS)}")
+    elif name not in _KNOWN:
+        raise InvalidInput(f"unknown field {name}; a KEM's are count, {', '.join(_KNOWN)}")
     elif not records:
         raise InvalidInput(f"{name} comes before the first count")
     elif name in records[-1].values:
@@ -106,8 +117,10 @@ def from_hex(value: str, what: str) -> bytes:
 
 
 def _require_every_field(record: Record, is_last: bool) -> None:
-    missing = [name for name in FIELDS if not record.values.get(name)]
-    if missing == list(FIELDS[1:]) and len(record.values) == len(FIELDS):
+    coins, forgery = (each if record.values.keys() & each else () for each in (_COINS, _FORGERY))
+    needed = [*(coins or FIELDS[:1]), *FIELDS[1:], *forgery]
+    missing = [name for name in needed if not record.values.get(name)]
+    if missing == list(FIELDS[1:]) and record.values.keys() >= set(missing):
         raise InvalidInput(
             f"record {record.count} has no answers: this is a request (.req), not an .rsp file"
         )
@@ -118,17 +131,17 @@ def _require_every_field(record: Record, is_last: bool) -> None:
 
 def fitting_schemes(records: Sequence[Record], named: Scheme | None) -> list[Scheme]:
     """The schemes whose sizes every record has: the named one, or else all such."""
-    shapes = {tuple(len(record.values[name]) for name in FIELDS) for record in records}
+    shapes = {tuple(len(record.values[name]) for name in FIELDS[1:]) for record in records}
 
     def misfits(scheme: Scheme) -> int:
         """How many fields have the wrong size, in the record that fits best."""
-        wanted = sizes(scheme).values()
+        wanted = [sizes(scheme)[name] for name in FIELDS[1:]]
         return min(sum(a != b for a, b in zip(shape, wanted, strict=True)) for shape in shapes)
 
     # With one field of the wrong size, the others still tell which one it is.
     nearest = named or min(schemes(), key=misfits)
     if misfits(nearest) > 1 or (named and misfits(named)):
-        found = ", ".join(f"{name} {len(records[0].values[name]):,}" for name in FIELDS)
+        found = ", ".join(f"{name} {len(records[0].values[name]):,}" for name in FIELDS[1:])
         if others := [scheme.name for scheme in schemes() if not misfits(scheme)]:
             raise InvalidInput(
                 f"the sizes in bytes ({found}) are not those of {nearest.name},"
@@ -142,9 +155,14 @@ def fitting_schemes(records: Sequence[Record], named: Scheme | None) -> list[Sch
 
 
 def _require_sizes(records: Sequence[Record], fitting: Sequence[Scheme]) -> None:
+    scheme = fitting[0]
+    wanted = sizes(scheme) | dict.fromkeys(_COINS, 32)
+    wanted |= {"ct_n": wanted["ct"], "ss_n": wanted["ss"]}
     for record in records:
-        for name, size in sizes(fitting[0]).items():
-            if (found := len(record.values[name])) != size:
+        if record.coins and (scheme.keygen_coin_bytes, scheme.encaps_coin_bytes) != (64, 32):
+            raise InvalidInput(f"line {record.lines['d']}: {scheme.name} takes no d, z and msg")
+        for name, value in record.values.items():
+            if (found := len(value)) != (size := wanted[name]):
                 is_last = record.lines[name] == max(records[-1].lines.values())
                 raise InvalidInput(
                     f"{'the file is truncated: ' if is_last and found < size else ''}"
