@@ -57,9 +57,20 @@ def test_the_shapes_of_real_loggers(read, heading, row):
     assert (log.joules, log.seconds) == pytest.approx((JOULES, 2))
 
 
-@pytest.mark.parametrize("heading", ["t_s,Power 1 (W)", "t_s,Power [W] CH1", "time_offset_s,W"])
-def test_a_channel_or_an_offset_in_a_heading_is_no_scale(read, heading):
-    assert read(PLAIN.replace("time_s,power_w", heading)).joules == JOULES
+@pytest.mark.parametrize(
+    "power", ["Power 1 (W)", "Power [W] CH1", "power_1", "Power #2 (W)", "Power (W rms)", "P_load"]
+)
+def test_a_channel_or_an_offset_in_a_heading_is_no_scale(read, power):
+    assert read(PLAIN.replace("time_s,power_w", f"time_offset_s,{power}")).joules == JOULES
+
+
+@pytest.mark.parametrize(
+    "pair", ["Battery voltage,Load current", "Vbat (V),Iload (A)", "V1 (V),I1 (A)", "u_1,i_1"]
+)
+def test_two_names_for_one_supply_are_not_two_rails(read, pair):
+    log = read(f"t_s,{pair}\n0,5,.4\n1,5,.6\n2,5,.5\n")
+    assert log.joules == pytest.approx(JOULES)
+    assert any("for the current" in note for note in log.notes)
 
 
 def test_the_command_gives_plain_numbers(cli, tmp_path):
@@ -142,6 +153,12 @@ def test_encodings_and_line_ends(read, encoding, line_end):
         with_times(*(f"2025\u5e743\u67084\u65e5 12:00:0{s}" for s in range(3))),
         with_times(*(f"14.03.25 12.00.0{s},5" for s in range(3))),
         with_times("25-03-04 23:59:59", "25-03-05 00:00:00", "25-03-05 00:00:01"),
+        with_times(20250314235959, 20250315000000, 20250315000001),
+        with_times(*(f"2025031412001{s}.5" for s in range(3))),
+        with_times(*(f"25031412001{s}" for s in range(3))),
+        with_times(*(f"12:00:0{s} Uhr" for s in range(3))),
+        with_times(*(f"2025-03-14 12:00:0{s} Europe/Berlin" for s in range(3))),
+        "Power and time\nt_s\tV\tA\tnote\n0\t5\t.4\t\n1\t5\t.6\t\n2\t5\t.5\t\n",
         with_times("+23:59:59", "+24:00:00", "+24:00:01"),
         with_times(1750000000000, 1750000001000, 1750000002000),
         with_times("23:59:59", "00:00:00", "0:00:01"),
@@ -208,7 +225,11 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(read, text, option, 
         (with_times("14:00:00", "14:00:01 paused", "14:00:02"), "line 3.*no date or time"),
         (with_times("14:00:00", "2025-03-14 14:00:01", "14:00:02"), "line 3.*like those before"),
         (with_times(*(f"0{day}/02/2025 1:00:00" for day in (1, 1, 5))), "line 4.*month first"),
-        (with_times(20250314120058, 20250314120059, 20250314120100), "unlikely"),
+        (with_times(*(f"2025:03:14 12:00:0{s}" for s in range(3))), "line 2.*not a time"),
+        (with_times("1970-01-01 0:00:09", *["2025-03-14 1:00:00"] * 2), "line 3.*like those"),
+        ("t,W\n" + "".join(f"12{s // 60:02}{s % 60:02},2\n" for s in range(55, 65)), "unlikely"),
+        ("t_s,Battery voltage,Solar current\n0,5,1\n1,5,2\n", "different rails"),
+        ("t_s,voltage_1,current_2\n0,5,1\n1,5,2\n", "different rails"),
         ("t_s,W\n" + "".join(f"{s},200\n{s}.002,50\n" for s in range(5)), "2 at a time.*--series"),
         (with_times("1.75E+09", "1.75E+09", "1.76E+09"), "lost its last digits"),
         (PLAIN.replace("1,3", "1,nan"), "line 3: 'nan' in 'power_w' is not a reading"),
@@ -219,7 +240,7 @@ def test_what_is_ambiguous_names_the_option_that_settles_it(read, text, option, 
         (PLAIN.replace("1,3", "1"), "line 3.*has 1 cells"),
         (PLAIN.replace("1,3", '1,"3'), "line 3.*quote"),
         (PLAIN + "3,2,500\n4,2\n", "line 5.*has 3 cells"),
-        ("time_s,power_w\n0,2,0\n1,3,0\n2,2,5\n", "header has 2 cells and the rows have 3"),
+        ("time_s,power_w\n0,2,0\n1,3,0\n2,2,5\n", "line 2.*has 3 cells, not 2.*semicolons"),
         ("time_s,power_w\n0,-2\n1,-3\n", "wrong way round"),
         ("time_s,power_w\n0,0\n1,0\n", "never changed"),
     ],
@@ -231,7 +252,10 @@ def test_a_damaged_log_says_where(read, text, message):
 
 @pytest.mark.parametrize(
     "heading",
-    ["Power (W/m2)", "Power (%)", "power_dBm", "Power x10 (W)", "power_10w", "P (W h)", "W*10"],
+    [
+        *["Power (W/m2)", "Power (%)", "power_dBm", "Power x10 (W)", "power_10w", "P (W h)"],
+        *["W*10", "10*Power (W)", "Power (W) x 2", "power_0_1_w"],
+    ],
 )
 def test_a_heading_that_is_not_wholly_understood_is_quoted(read, heading):
     with pytest.raises(InvalidInput, match=f"'{re.escape(heading)}'.*--power-unit"):

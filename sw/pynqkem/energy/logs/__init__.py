@@ -14,17 +14,11 @@ from ..trace import Floats, Trace
 from . import columns, numbers, table, times
 from .columns import LogColumn
 from .layout import LogLayout
-from .numbers import NumberReader
 
 __all__ = ["LogLayout", "read_log"]
 
-_LIMIT_MIB = 512
-_AGREEMENT = 0.05
-_LONG_GAP = 20
-"""In usual intervals."""
-_SPIKE, _SPIKE_SHARE = 20, 0.05
-"""A sample gets a note at this many times the usual power, if it holds this share of the energy."""
-_MAINS_VOLTS = 80
+_LIMIT_MIB, _AGREEMENT, _MAINS_VOLTS = 512, 0.05, 80
+_UNUSUAL = 20  # times the usual interval is a gap, and times the usual power a spike
 
 
 def read_log(path: disk.PathArgument, layout: LogLayout | None = None) -> Trace:
@@ -38,91 +32,68 @@ def read_log(path: disk.PathArgument, layout: LogLayout | None = None) -> Trace:
     with disk.blaming(file):
         found = table.read(data.decode(json.detect_encoding(data), errors="replace"))
         del data
-        notes = found.notes
-        if layout.time_unit is None and _is_monsoon(found.headings):
+        header = ",".join(found.headings)
+        if not layout.time_unit and re.match(r"Time\(ms\).*,(Main|USB|Aux)\(mA\)", header):
             layout = replace(layout, time_unit="s")
-            notes.append(
-                "Took 'Time(ms)' to be in seconds, as PyMonsoon writes it; see --time-unit."
-            )
+            found.notes.append("Took 'Time(ms)' for seconds, as PyMonsoon writes; see --time-unit.")
         choice = columns.choose(found, layout)
-        if layout.series is None:
-            columns.require_one_series(found, choice)
-        elif layout.series != "all":
-            columns.keep_series(found, choice, layout.series)
+        columns.keep_series(found, choice, layout.series)
         chosen = columns.extract(found, choice)
         marks = numbers.marks_shown(cell for row in found.rows(stop=200) for cell in row)
-        reader = NumberReader(layout, found.separator, marks, notes)
-        seconds = times.read(chosen["time"], chosen.get("date"), reader)
-        watts = _watts(chosen, reader, found.headings)
-
+        reader = numbers.NumberReader(layout, found.separator, marks, found.notes)
+        seconds = times.read(chosen.pop("time"), chosen.pop("date", None), reader)
         order = np.argsort(seconds, kind="stable")
+        watts = _watts(chosen, reader, header)
         trace = Trace(str(file), seconds[order] - seconds.min(), watts[order])
-        if trace.joules < 0:
-            raise InvalidInput("the power is negative; is the meter connected the wrong way round?")
-        if not trace.watts.any():
-            raise InvalidInput("the reading never changed from 0 W; was the meter connected?")
-        if layout.series is None:
-            _require_no_bursts(trace, chosen["time"])
-    return replace(trace, notes=(*notes, *_doubts(trace, np.array(found.line_numbers)[order])))
+        _require_sense(trace, layout)
+    lines = np.take(found.line_numbers, order)
+    return replace(trace, notes=(*found.notes, *_doubts(trace, lines)))
 
 
-def _require_no_bursts(trace: Trace, time: LogColumn) -> None:
-    """Sensors that are read one after another show in the times, even if no column names them."""
-    steps = np.diff(trace.times)
-    sizes = np.diff(np.flatnonzero(steps > _LONG_GAP * np.quantile(steps[steps > 0], 0.25)))
-    if len(sizes) >= 2 and 2 <= sizes.min() == sizes.max() <= 16:
+def _watts(chosen: dict[str, LogColumn], reader: numbers.NumberReader, header: str) -> Floats:
+    """Volts times amps where there are both, since meters round their power column coarsely."""
+    values = {role: reader.electrical(column, role) for role, column in chosen.items()}
+    names = {role: repr(column.heading.text) for role, column in chosen.items()}
+    has_factor = re.search(r"(?i)power.?factor|(^|,)(pf(,|$)|cos(?!t))", header)
+    is_mains = "voltage" in values and (has_factor or np.median(values["voltage"]) > _MAINS_VOLTS)
+    if "power" in values and (is_mains or "current" not in values):
+        return values["power"]
+    if is_mains:
         raise InvalidInput(
-            f"by {time.heading.text!r} rows come {sizes[0]} at a time, as from several sensors;"
-            " --series COLUMN=VALUE chooses one, and --series all says that they are one's"
+            f"{names['voltage']} seems to be mains, where volts times amps is not power; give"
+            " --power-column, or --volts with the voltage times the power factor"
         )
+    product = values["current"] * (reader.layout.volts or values["voltage"])
+    ours, theirs = abs(product.mean()), abs(values.get("power", product).mean())
+    if abs(ours - theirs) > _AGREEMENT * max(ours, theirs):
+        raise InvalidInput(
+            f"{names['power']} averages {theirs:.4g} W, but {names['voltage']} times"
+            f" {names['current']} {ours:.4g} W; --power-column or --current-column settles it"
+        )
+    return product
+
+
+def _require_sense(trace: Trace, layout: LogLayout) -> None:
+    if trace.joules < 0:
+        raise InvalidInput("the power is negative; is the meter connected the wrong way round?")
+    if not trace.watts.any():
+        raise InvalidInput("the reading never changed from 0 W; was the meter connected?")
+    # Sensors that are read one after another show in the times, even if no column names them.
+    steps = np.diff(trace.times)
+    sizes = np.diff(np.flatnonzero(steps > _UNUSUAL * np.quantile(steps[steps > 0], 0.25)))
+    if layout.series is None and len(sizes) >= 2 and 2 <= sizes.min() == sizes.max() <= 16:
+        raise columns.several_series(f"the samples come {sizes[0]} at a time")
 
 
 def _doubts(trace: Trace, lines: NDArray[np.int_]) -> Iterator[str]:
     if trace.is_constant:
         yield f"The reading never changes from {trace.watts[0]:g} W."
-    steps = np.diff(trace.times)
-    if steps.max() > _LONG_GAP * trace.interval:
+    steps, sizes = np.diff(trace.times), np.abs(trace.watts)
+    if steps.max() > _UNUSUAL * trace.interval:
         yield f"There is no sample for {steps.max():.6g} s before line {lines[steps.argmax() + 1]}."
-    sizes = np.abs(trace.watts)
-    joules = sizes * np.convolve(steps, [0.5, 0.5])
-    peak, usual = sizes.argmax(), np.median(sizes)
-    if sizes[peak] > _SPIKE * usual and joules[peak] > _SPIKE_SHARE * joules.sum():
+    joules, peak, usual = sizes * np.convolve(steps, [0.5, 0.5]), sizes.argmax(), np.median(sizes)
+    if sizes[peak] > _UNUSUAL * usual and joules[peak] > 0.05 * joules.sum():
         yield (
             f"Line {lines[peak]} reads {trace.watts[peak]:.4g} W where {usual:.4g} W is usual, and"
             f" holds {joules[peak] / joules.sum():.0%} of the energy; remove it if it is a glitch."
         )
-
-
-def _is_monsoon(headings: list[str]) -> bool:
-    return headings[:1] == ["Time(ms)"] and bool({"Main(mA)", "USB(mA)", "Aux(mA)"} & {*headings})
-
-
-def _watts(chosen: dict[str, LogColumn], reader: NumberReader, headings: list[str]) -> Floats:
-    """Volts times amps where there are both, since meters round their power column coarsely."""
-    values = {
-        role: reader.electrical(column, role)
-        for role, column in chosen.items()
-        if role not in ("time", "date")
-    }
-    if "current" not in values:
-        return values["power"]
-    has_factor = any(re.search(r"(?i)power.?factor|^pf$|^cos", heading) for heading in headings)
-    if "voltage" in values and (has_factor or np.median(values["voltage"]) > _MAINS_VOLTS):
-        if "power" in values:
-            return values["power"]
-        raise InvalidInput(
-            f"{chosen['voltage'].heading.text!r} seems to be mains, where volts times amps is not"
-            " power; give --power-column, or --volts with the voltage times the power factor"
-        )
-    product = values["current"] * (reader.layout.volts or values["voltage"])
-    if "power" in values:
-        ours, theirs = abs(float(product.mean())), abs(float(values["power"].mean()))
-        if abs(ours - theirs) > _AGREEMENT * max(ours, theirs):
-            power, voltage, current = (
-                repr(chosen[role].heading.text) for role in ("power", "voltage", "current")
-            )
-            raise InvalidInput(
-                f"{power} averages {theirs:.4g} W, but {voltage} times {current} {ours:.4g} W;"
-                " --power-column or --current-column says which to trust"
-            )
-    return product

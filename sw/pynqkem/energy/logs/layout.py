@@ -17,7 +17,6 @@ _UNIT = re.compile(
     r"|(?P<voltage>v|vdc|volts?)|(?P<current>a|amps?|amperes?))"
 )
 _SECONDS = {"mins?|minutes?": 60.0, "h|hr|hours?": 3600.0, "d|days": 86400.0}
-
 _NAMES = {
     "time": "time timestamp stamp t ts date datetime elapsed epoch unix uptime clock zeit uhrzeit"
     " datum zeitstempel temps heure tiempo hora fecha tempo",
@@ -26,26 +25,25 @@ _NAMES = {
     "current": "current curr cur i ibus iin iout intensity strom courant corriente corrente",
 }
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
-_PLAIN = (
-    "bus main supply input in usb dc avg average mean total utc local relative rel collection"
-    " draw consumption usage offset"
+_PLAIN = re.compile(
+    "bus|main|supply|input|in|usb|dc|avg|average|mean|total|utc|local|relative|rel|collection"
+    "|draw|consumption|usage|offset"
 )
-_OTHER = (
-    "shunt vshunt dp dn dm d+ d- data min max minimum maximum peak limit set setpoint threshold"
-    " range record interval period delta dt factor energy charge capacity wh mwh ah mah std zone"
-    " apparent reactive cap budget rated nominal ripple"
+_ANOTHER = re.compile(
+    "v?shunt|d[pnmt+-]|data|min|max|minimum|maximum|peak|limit|set|setpoint|threshold|range|record"
+    "|interval|period|delta|factor|energy|charge|capacity|m?[wa]h|std|zone|apparent|reactive|cap"
+    "|budget|rated|nominal|ripple"
 )
+# These say where on one supply a meter sits, or how it reads. They name no other rail.
+SAME_RAIL = "battery|batt?|source|psu|load|out|output|board|dut|measured|reading|value|rms"
 # As in "m W" and "milli_amps". The u of "U V" and "u_v" is a voltage's symbol.
-_LONE_PREFIX = re.compile(
-    r"(?<![^\W_])([mnk]|u(?!.v)|milli|micro|nano|kilo)[ _-](?=[vaws]\b|volt|amp|watt|sec)"
-)
+_LONE_PREFIX = r"(?<![^\W_])([mnk]|u(?!.v)|milli|micro|nano|kilo)[ _-](?=[vaws]\b|volt|amp|wat|sec)"
 
 
 @dataclass(frozen=True)
 class Unit:
     role: str
-    scale: float
-    """To seconds, watts, volts or amps."""
+    scale: float  # to seconds, watts, volts or amps
 
 
 def fold(text: str) -> str:
@@ -65,49 +63,35 @@ class Heading:
     text: str
     role: str | None = None
     unit: Unit | None = None
-    rank: int = 0
-    """2 if it names its quantity and no more; 1 if it may be the one wanted; 0 if it is another."""
-    strange_unit: str | None = None
-    """The words that are not understood, and may change what the numbers mean."""
-    rail: str = ""
-    """The other words, as in 12V_power."""
+    rank: int = 0  # 2 if it names its quantity and no more; 1 if it may be wanted; 0 if it is not
+    strange_unit: str | None = None  # the words that may change what the numbers mean
+    rail: str = ""  # all but the quantity and the unit, as in 12V_power
 
 
 def parse(text: str) -> Heading:
     """Every word is the quantity, its unit, plain, a rail's name, or else strange."""
-    # busVoltage and currentmA are two words each, and mA is one.
-    spaced = re.sub(r"(?i)(?<=[a-z]{3})(?=[mu\u00b5][avw]$)", " ", text.strip())
-    spaced = _LONE_PREFIX.sub(r"\1", fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", spaced)))
+    # busVoltage and currentmA are two words each, and mA is one. "Power 1 (W)" names a channel.
+    spaced = re.sub(r"(?<=[a-zA-Z]{3})(?=[mMuU\u00b5][avwAVW]$)", " ", text.strip())
+    spaced = re.sub(_LONE_PREFIX, r"\1", fold(re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", spaced)))
+    spaced = re.sub(r"(?<=[a-z)\]][ _])#?(?=\d( ?[(\[]|_|$))", "ch", spaced.replace("*", " x "))
     words = re.findall(r"\bd[+-]|[^\W_]+|[%\ufffd]\w*", spaced)
-    roles = {i: _ROLE_OF[word] for i, word in enumerate(words) if word in _ROLE_OF}
-    units = {
-        i: unit
-        for i, word in enumerate(words)
-        if (unit := find_unit(word))
-        # Unless a time is named, "min" is a minimum, and the d of "USB D" no day.
-        and (unit.role in roles.values() or not (roles or word in ("min", "d", "h")))
-    }
-    if not (roles or units):
+    named = [_ROLE_OF[word] for word in words if word in _ROLE_OF]
+    # Unless a time is named, "min" is a minimum, and the d of "USB D" no day.
+    units = [find_unit(word) for word in words if named or word not in ("min", "d", "h")]
+    unit = next((u for u in reversed(units) if u and u.role in (named or ROLES)), None)
+    if not (role := unit.role if unit else named and named[-1]):
         return Heading(text)
-    unit = units[max(units)] if units else None
-    role = unit.role if unit else roles[max(roles)]
-    named = [i for i in roles if roles[i] == role]
-    known = [*named, *(i for i in units if units[i] == unit)]
-    rest = {i: w for i, w in enumerate(words) if i not in known and w not in _PLAIN.split()}
-    bracket = re.search(r"[(\[][^(\[]*$", spaced)
-
-    def is_strange(place: int, word: str) -> bool:
-        is_channel = re.fullmatch("[1-9]", word) and re.search(rf"[a-z] {word} ?[(\[]", spaced)
-        if is_channel or re.fullmatch(r"ch\d+", word):  # as in "Power 1 (W)" and "Power [W] CH1"
-            return False
-        if named and place < named[0]:
-            return bool(re.fullmatch(r"x\d+|\d+x", word))
-        stands_for_unit = (named and place > max(known)) or (bracket and word in bracket[0])
-        return bool(stands_for_unit or find_unit(word) or re.fullmatch(r"x?\d+x?", word))
-
-    strange = " ".join(word for place, word in rest.items() if is_strange(place, word))
-    rank = 0 if {*rest.values()} & {*_OTHER.split()} else 1 if rest else 2
-    return Heading(text, role, unit, rank, strange or None, " ".join(rest.values()))
+    words = [word for word in words if not _PLAIN.fullmatch(word)]
+    rest = [w for w in words if _ROLE_OF.get(w) != role and not (unit and find_unit(w) == unit)]
+    # A rail's name may stand anywhere but where a unit or a factor would.
+    start = next((i for i, word in enumerate(words) if _ROLE_OF.get(word) == role), 0)
+    tail = [word for word in words[start:] if not re.fullmatch(rf"ch\d+|{SAME_RAIL}", word)]
+    bracket = "".join(re.split(r"[(\[]", spaced)[1:][-1:])
+    suspects = {w for w in tail if w.isdigit() or find_unit(w) or w in bracket}
+    suspects |= {*(tail[-1:] if named else ()), *re.findall(r"\b\d*x\d*\b", " ".join(rest))}
+    strange = " ".join(word for word in rest if word in suspects)
+    rank = 0 if any(map(_ANOTHER.fullmatch, rest)) else 1 if rest else 2
+    return Heading(text, str(role), unit, rank, strange or None, " ".join(rest))
 
 
 @dataclass(frozen=True)
@@ -156,19 +140,16 @@ class LogLayout:
     def unit(self, role: str) -> Unit | None:
         if (name := getattr(self, f"{role}_unit")) is None:
             return None
-        match = re.match(r"\d{0,9}\.?\d{1,9}", name)
-        factor, symbol = (float(match[0]), name[match.end() :]) if match else (1, name)
-        unit = find_unit(symbol)
+        *number, symbol = re.split(r"^(\d{0,9}\.?\d{1,9})", name)
+        factor, unit = float(number[1]) if number else 1, find_unit(symbol)
         if unit is None or unit.role != role or not factor:
             raise InvalidInput(f"--{role}-unit: {name!r} is no unit of {role}; {examples(role)}")
         return Unit(role, factor * unit.scale)
 
     def decimal_mark(self) -> str | None:
-        if self.decimal is None:
-            return None
-        by_mark = {mark: name for name, mark in DECIMAL_MARKS.items()}
-        name = by_mark.get(self.decimal, self.decimal)
-        return DECIMAL_MARKS[names.match(name, DECIMAL_MARKS, "decimal mark")]
+        if self.decimal in (None, *DECIMAL_MARKS.values()):
+            return self.decimal
+        return DECIMAL_MARKS[names.match(str(self.decimal), DECIMAL_MARKS, "decimal mark")]
 
 
 def examples(role: str) -> str:
