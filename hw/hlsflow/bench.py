@@ -29,6 +29,7 @@ class _Ops(ctypes.Structure):
         ("reset", ctypes.CFUNCTYPE(None, ctypes.c_void_p)),
         ("tick", ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.POINTER(_Pins))),
         ("diagnose", ctypes.CFUNCTYPE(ctypes.c_char_p, ctypes.c_void_p)),
+        ("flush", ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p)),
     )
 
 
@@ -118,5 +119,9 @@ def replay(
         if ops.counts_cycles and (fault := ops.diagnose(fabric)):
             raise ReplayError(fault.decode())
     finally:
+        failure = ops.flush(fabric) if waveform else 0
         ops.close(fabric)
+        if failure:
+            cause = OSError(failure, os.strerror(failure))
+            raise FlowError(f"cannot write {waveform}: {cause.strerror}") from cause
     return Replay(data[:-1], cycles[:-1] if ops.counts_cycles else None)

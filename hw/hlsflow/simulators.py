@@ -8,7 +8,7 @@ from pathlib import Path
 
 from . import cache, tools
 from .design import HARNESS, INCLUDE, Design, Progress
-from .errors import CompileError, FlowError
+from .errors import CompileError, FlowError, ToolMissing
 from .verilog import WRAPPER, build_verilog
 
 LIBRARY = "fabric.so"
@@ -48,6 +48,8 @@ def _link(folder: Path, shared: list[Path]) -> None:
     own = sorted(folder.glob("*.o"))
     command = [*tools.compiler(), *_SHARED, *_NO_UNDEFINED, "-shared", "-o", LIBRARY]
     tools.run([*command, *own, *shared], cwd=folder, error=CompileError)
+    if not (folder / LIBRARY).is_file():
+        raise ToolMissing(f"{command[0]} built nothing: set CXX to a C++ compiler")
     for file in own:
         file.unlink()
 

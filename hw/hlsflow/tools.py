@@ -10,36 +10,62 @@ import shlex
 import shutil
 import subprocess
 import sys
+import threading
 from collections.abc import Sequence
 from pathlib import Path
+from subprocess import DEVNULL, PIPE
 
 from .errors import FlowError, ToolMissing
 
 _ERROR_LINES = 30
 _OLDEST_VERILATOR = 5
 
+NO_FORK = threading.RLock()
+"""A fork waits for this, so that its child gets no file which another thread is about to close."""
+os.register_at_fork(
+    before=NO_FORK.acquire, after_in_parent=NO_FORK.release, after_in_child=NO_FORK.release
+)
+
 
 def compiler() -> list[str]:
     """The host's C++ compiler: ``$CXX``, else ``c++``."""
-    return shlex.split(os.environ.get("CXX") or "c++")
+    try:
+        program, *flags = shlex.split(os.environ.get("CXX", "")) or ["c++"]
+    except ValueError as error:
+        raise ToolMissing(f"CXX={os.environ['CXX']!r} is no command: {error}") from None
+    # It runs in other folders than this one.
+    return [str(Path(program).absolute()) if os.sep in program else program, *flags]
 
 
 def run(
     command: Sequence[str | Path], *, cwd: Path | None = None, error: type[FlowError] = FlowError
 ) -> str:
     """Run a tool and return its output. If it fails, raise ``error`` with what it said."""
-    done = subprocess.run(
-        command, cwd=cwd, capture_output=True, text=True, errors="replace", check=False
-    )
-    if done.returncode != 0:
-        said = done.stderr.splitlines()[:_ERROR_LINES] or done.stdout.splitlines()[-_ERROR_LINES:]
-        raise error("\n".join(said) or f"{command[0]} ended with status {done.returncode}")
-    return done.stdout
+    try:
+        with NO_FORK:
+            process = subprocess.Popen(
+                command, cwd=cwd, stdin=DEVNULL, stdout=PIPE, stderr=PIPE, errors="replace"
+            )
+    except OSError as failure:
+        raise ToolMissing(f"cannot run {command[0]}: {failure.strerror}") from failure
+    with process:
+        try:
+            output, complaints = process.communicate()
+        except BaseException:
+            process.kill()
+            raise
+    if process.returncode != 0:
+        said = complaints.splitlines()[:_ERROR_LINES] or output.splitlines()[-_ERROR_LINES:]
+        raise error("\n".join(said) or f"{command[0]} ended with status {process.returncode}")
+    return output
 
 
 @functools.cache
 def program_version(*command: str) -> str:
-    return run([*command, "--version"]).splitlines()[0]
+    try:
+        return run([*command, "--version"]).partition("\n")[0]
+    except FlowError as error:
+        raise ToolMissing(f"{shlex.join(command)} does not work: {error}") from error
 
 
 def package_versions(*names: str) -> dict[str, str]:
@@ -61,8 +87,12 @@ def _missing_extra(extra: str, *modules: str) -> str | None:
 
 def csim_obstacle() -> str | None:
     """Why C simulation cannot run here, or None if it can."""
-    if shutil.which(compiler()[0]) is None:
-        return f"there is no C++ compiler ({compiler()[0]}): install g++ or clang, or set CXX"
+    try:
+        program = compiler()[0]
+    except ToolMissing as error:
+        return str(error)
+    if shutil.which(program) is None:
+        return f"there is no C++ compiler ({program}): install g++ or clang, or set CXX"
     return None
 
 
@@ -81,7 +111,10 @@ def rtl_obstacle() -> str | None:
         return obstacle
     if shutil.which("verilator") is None:
         return "Verilator is not installed: on Debian or Ubuntu, run apt install verilator"
-    version = re.search(r"(\d+)\.\d+", program_version("verilator"))
+    try:
+        version = re.search(r"(\d+)\.\d+", program_version("verilator"))
+    except ToolMissing as error:
+        return str(error)
     if version and int(version[1]) < _OLDEST_VERILATOR:
         return (
             f"Verilator {version[0]} is too old: install {_OLDEST_VERILATOR} or later "

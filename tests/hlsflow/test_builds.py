@@ -2,6 +2,11 @@
 
 import dataclasses
 import importlib.util
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -93,6 +98,73 @@ def test_concurrent_builders_build_once(own_cache):
     assert len(builds) == 1
 
 
+def write_product(folder):
+    (folder / "inner").mkdir()
+    (folder / "inner/product").write_text("whole")
+
+
+DAMAGE = {
+    "cut": lambda file: os.truncate(file, 2),
+    "altered": lambda file: file.write_text("\0" * 5),
+    "missing": lambda file: file.unlink(),
+    "folder missing": lambda file: shutil.rmtree(file.parents[1]),
+    "all emptied": lambda file: [f.write_text("") for f in (file, *file.parents[2].glob("*.*"))],
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damaged_entry_is_built_again(own_cache, damage):
+    DAMAGE[damage](cache.entry("kind", ["key"], write_product) / "inner/product")
+    assert (cache.entry("kind", ["key"], write_product) / "inner/product").read_text() == "whole"
+    cache.entry("kind", ["key"], lambda folder: pytest.fail("a whole entry was built again"))
+
+
+def test_simulator_and_its_parts_are_built_again(own_cache, adder):
+    """In another process, since a library that was cut short ends the one that loads it."""
+    hlsflow.build_csim(adder)
+    for file in own_cache.glob("*/*/*"):
+        os.truncate(file, file.stat().st_size // 2)
+    program = "import hlsflow, sys; print(hlsflow.replay(sys.argv[1], [[5]]).packets)"
+    command = [sys.executable, "-c", program, hlsflow.build_csim(adder)]
+    assert subprocess.check_output(command, text=True) == "[[16]]\n"
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_fork_during_a_build(own_cache):
+    building, forked = threading.Event(), threading.Event()
+
+    def build(folder):
+        building.set()
+        forked.wait(60)
+
+    child = multiprocessing.get_context("fork").Process(
+        target=cache.entry, args=("kind", ["key"], lambda folder: sys.exit("built twice"))
+    )
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(cache.entry, "kind", ["key"], build)
+        assert building.wait(60)
+        child.start()
+        forked.set()
+    child.join(30)
+    child.kill()
+    assert child.exitcode == 0
+
+
+def test_handler_that_needs_the_interrupted_build(own_cache):
+    program = """
+import signal
+from hlsflow import cache
+def fetch(*_):
+    cache.entry("kind", ["key"], lambda folder: signal.raise_signal(signal.SIGTERM))
+signal.signal(signal.SIGTERM, fetch)
+fetch()
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, timeout=30, check=False
+    )
+    assert "FlowError: a signal handler needs" in done.stderr
+
+
 def test_unwritable_cache(own_cache, adder):
     own_cache.touch()
     with pytest.raises(hlsflow.FlowError, match="HLSFLOW_CACHE"):
@@ -103,6 +175,29 @@ def test_missing_compiler(adder, monkeypatch):
     monkeypatch.setenv("CXX", "absent++")
     with pytest.raises(hlsflow.ToolMissing, match=r"absent\+\+"):
         hlsflow.build_csim(adder)
+
+
+@pytest.mark.parametrize(
+    ("compiler", "words"),
+    [
+        ('"', "is no command"),
+        ("c++ \\", "is no command"),
+        ("false", "does not work"),
+        ("true", "built nothing"),
+        ("./empty", "cannot run"),
+    ],
+)
+def test_useless_compiler(own_cache, adder, monkeypatch, tmp_path, compiler, words):
+    (tmp_path / "empty").touch(mode=0o755)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CXX", compiler)
+    with pytest.raises(hlsflow.ToolMissing, match=words):
+        hlsflow.build_csim(adder)
+
+
+def test_blank_compiler_is_the_default(monkeypatch):
+    monkeypatch.setenv("CXX", " ")
+    assert hlsflow.csim_obstacle() is None
 
 
 def test_missing_verilator(needs_verilator, adder, monkeypatch, tmp_path):

@@ -1,6 +1,8 @@
 """The built simulators: what they report, and that their instances keep apart."""
 
 import ctypes
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -138,6 +140,15 @@ def test_waveform(rtl, csim, tmp_path):
         hlsflow.replay(rtl, [[1]], waveform=tmp_path / "absent" / "wave.vcd")
     with pytest.raises(hlsflow.FlowError, match="no waveform"):
         hlsflow.replay(csim, [[1]], waveform=file)
+
+
+@pytest.mark.parametrize("beats", [1, 2000])
+def test_waveform_on_a_full_disk(rtl, beats):
+    """A short one fails only as it is closed. In another process, which can be ended."""
+    replay = f"hlsflow.replay({str(rtl)!r}, [[1] * {beats}], waveform='/dev/full')"
+    command = [sys.executable, "-c", f"import hlsflow; {replay}"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=30, check=False)
+    assert "FlowError: cannot write /dev/full: No space left" in done.stderr
 
 
 @pytest.mark.parametrize(

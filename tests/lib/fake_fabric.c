@@ -184,4 +184,4 @@ static const char* diagnose(void* fabric) {
   return ((struct fake*)fabric)->received ? "the fake fabric waits for TLAST" : "";
 }
 
-const struct fabric_ops fake_fabric = {1, open_fake, close_fake, reset, tick, diagnose};
+const struct fabric_ops fake_fabric = {1, open_fake, close_fake, reset, tick, diagnose, NULL};

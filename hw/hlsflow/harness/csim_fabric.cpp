@@ -145,6 +145,7 @@ __attribute__((visibility("default"))) const fabric_ops* hlsflow_fabric() {
       [](void* handle) { fabric_of(handle) = std::make_unique<Instance>(); },
       [](void* handle, fabric_pins* pins) { fabric_of(handle)->tick(*pins); },
       [](void* handle) { return fabric_of(handle)->diagnosis(); },
+      [](void* /*handle*/) { return 0; },
   };
   return &ops;
 }

@@ -28,6 +28,8 @@ struct fabric_ops {
   void (*tick)(void* fabric, struct fabric_pins* pins);
   /* What is known about a design that makes no progress, or "". Valid until the next call. */
   const char* (*diagnose)(void* fabric);
+  /* Writes out the waveform so far. Gives 0, or the errno of the first write that failed. */
+  int (*flush)(void* fabric);
 };
 
 const struct fabric_ops* hlsflow_fabric(void);

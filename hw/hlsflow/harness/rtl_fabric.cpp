@@ -5,6 +5,7 @@
 #include <verilated_vcd_c.h>
 #endif
 
+#include <cerrno>
 #include <memory>
 
 #include "fabric.h"
@@ -13,6 +14,21 @@ namespace {
 
 constexpr int kResetCycles = 2;
 constexpr int kHalfPeriodNs = 5;
+
+#if VM_TRACE
+// Keeps a failed write from Verilator, which would wait for its own lock in order to abort.
+struct WaveformFile : VerilatedVcdFile {
+  ssize_t write(const char* bytes, ssize_t count) override {
+    if (error != 0) return count;
+    const ssize_t written = VerilatedVcdFile::write(bytes, count);
+    if (written >= 0 || errno == EAGAIN || errno == EINTR) return written;
+    error = errno;
+    return count;
+  }
+
+  int error = 0;
+};
+#endif
 
 class Instance {
  public:
@@ -30,12 +46,21 @@ class Instance {
 
   bool record(const char* path) {
 #if VM_TRACE
-    waveform_ = std::make_unique<VerilatedVcdC>();
+    waveform_ = std::make_unique<VerilatedVcdC>(&file_);
     model_->trace(waveform_.get(), 99);
     waveform_->open(path);
     return waveform_->isOpen();
 #else
     return path == nullptr;
+#endif
+  }
+
+  int flush() {
+#if VM_TRACE
+    if (waveform_) waveform_->flush();
+    return file_.error;
+#else
+    return 0;
 #endif
   }
 
@@ -81,6 +106,7 @@ class Instance {
   VerilatedContext context_;
   std::unique_ptr<Vfabric> model_;
 #if VM_TRACE
+  WaveformFile file_;
   std::unique_ptr<VerilatedVcdC> waveform_;
 #endif
 };
@@ -109,6 +135,7 @@ __attribute__((visibility("default"))) const fabric_ops* hlsflow_fabric() {
       [](void* handle) { instance_of(handle)->reset(); },
       [](void* handle, fabric_pins* pins) { instance_of(handle)->tick(*pins); },
       [](void* handle) { return instance_of(handle)->diagnosis(); },
+      [](void* handle) { return instance_of(handle)->flush(); },
   };
   return &ops;
 }
