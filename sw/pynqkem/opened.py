@@ -45,7 +45,7 @@ class Opened:
         return (board.route if board else None) or _backends.BACKENDS[self._backend].route
 
     def close(self) -> None:
-        """Release the backend. Closing twice is harmless."""
+        """Release the backend. It is safe twice, in a signal handler and in a forked child."""
         self._handle.close()
 
     def __enter__(self: _Self) -> _Self:

@@ -150,6 +150,7 @@ def _locked() -> Iterator[Path]:
             time.sleep(0.01)
         yield path
     finally:
+        fcntl.flock(lock, fcntl.LOCK_UN)  # A forked child's copy would keep it.
         os.close(lock)
 
 

@@ -1,5 +1,6 @@
 """One open object of the C library, and the board under it."""
 
+import os
 import threading
 import weakref
 from contextlib import AbstractContextManager, nullcontext
@@ -54,7 +55,15 @@ def _address(array: NDArray[Any]) -> int:
     return int(array.ctypes.data)
 
 
-def _release(close: str, handle: c_void_p, board: Board | None) -> None:
+_handles: "weakref.WeakSet[Handle]" = weakref.WeakSet()
+_inherited: list[Board | None] = []
+"""Kept for good, since PYNQ frees a buffer that is dropped, and the parent still uses it."""
+
+
+def _release(owner: int, close: str, handle: c_void_p, board: Board | None) -> None:
+    if os.getpid() != owner:  # A forked child has neither the board nor a simulator's thread.
+        _inherited.append(board)
+        return
     getattr(native.library(), close)(handle)
     if board:
         board.close()
@@ -76,13 +85,18 @@ class Handle:
         self.board = board
         self.cycles: int | None = None
         self.traffic: Traffic | None = None
-        self._lock = threading.Lock()
+        # A signal handler runs in a thread that may hold it already.
+        self._lock = threading.RLock()
+        self._is_in_call = False
+        self._refusal: str | None = None
+        """Why it takes no more calls."""
         self._handle = c_void_p()
         self._finalizer = weakref.finalize(
-            self, _release, f"{self.prefix}close", self._handle, board
+            self, _release, os.getpid(), f"{self.prefix}close", self._handle, board
         )
         # At exit, a daemon thread may still be inside a call.
         self._finalizer.atexit = False
+        _handles.add(self)
 
         try:
             if board:
@@ -97,22 +111,42 @@ class Handle:
         self._read_counters()
 
     def close(self) -> None:
+        """From a signal handler, it leaves the release to the call that was interrupted."""
         with self._lock:
-            self._finalizer()
+            self._refusal = "is closed; make a new one"
+            if not self._is_in_call:
+                self._finalizer()
 
     def require_open(self) -> None:
-        if not self._finalizer.alive:
-            raise InvalidInput(f"this {self.noun} is closed; make a new one")
+        if self._refusal:
+            raise InvalidInput(f"this {self.noun} {self._refusal}")
 
     def call(self, function: str, *arguments: NDArray[Any] | int | None) -> None:
         """Call a function of the library on this object. Arrays must be contiguous."""
         values = [_address(a) if isinstance(a, np.ndarray) else a for a in arguments]
         with self._lock:
-            self.require_open()
+            if self._is_in_call:
+                raise InvalidInput(
+                    f"this {self.noun} is in the middle of a call, so a signal handler can only"
+                    " close it"
+                )
             try:
-                self._run(function, self._handle, *values)
+                self._is_in_call = True
+                self.require_open()
+                try:
+                    self._run(function, self._handle, *values)
+                finally:
+                    self._read_counters()
             finally:
-                self._read_counters()
+                self._is_in_call = False
+                if self._refusal:
+                    self._finalizer()
+
+    def _inherit(self) -> None:
+        """Software at rest is only memory, of which the child has a whole copy."""
+        if self.board or self.opener != Handle.opener or self._is_in_call:
+            self._refusal = self._refusal or "belongs to the parent process; make a new one"
+        self._lock, self._is_in_call = threading.RLock(), False
 
     def _run(self, function: str, *arguments: object) -> None:
         with self.board.turn() if self.board else nullcontext():
@@ -135,3 +169,11 @@ class KemHandle(Handle):
 
     def __init__(self, scheme: Scheme, board: Board | None) -> None:
         super().__init__(board, native.library().pqk_scheme_find(scheme.name.encode()))
+
+
+def _after_fork() -> None:
+    for handle in _handles:
+        handle._inherit()
+
+
+os.register_at_fork(after_in_child=_after_fork)

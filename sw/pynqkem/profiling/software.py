@@ -2,6 +2,7 @@
 
 import ctypes
 import math
+import os
 import threading
 from collections.abc import Mapping
 from ctypes import POINTER, byref, c_double, c_int, c_size_t, c_void_p
@@ -36,7 +37,8 @@ PARTITION = {
 
 DEFAULT_SAMPLES = 4000
 _MOST_SAMPLES = 100_000
-_SAMPLER = threading.Lock()
+_SAMPLERS: dict[int, threading.Lock] = {}
+"""By process, since a forked child may inherit one that is held."""
 
 
 @dataclass(frozen=True)
@@ -132,7 +134,7 @@ def _measure(kem: c_void_p, operation: str, batch: Batch, samples: int) -> StepT
     addresses = [rows.ctypes.data for rows in (batch.pks, batch.sks, batch.cts, secrets)]
     request = _BatchStruct(kem, OPERATIONS.index(operation), batch.count, *addresses)
     seconds, hits = c_double(), (c_int * len(STEPS))()
-    with _SAMPLER:
+    with _SAMPLERS.setdefault(os.getpid(), threading.Lock()):
         _check(_library().pqk_profile(request, samples, seconds, hits))
     absent = "ntt" if batch.scheme.family == "frodo" else "matmul"
     by_step = {step: count for step, count in zip(STEPS, hits, strict=True) if step != absent}

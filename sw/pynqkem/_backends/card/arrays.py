@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import os
 import sys
 import weakref
 from collections.abc import Sequence
@@ -18,6 +19,11 @@ Bytes = NDArray[np.uint8]
 Shape = int | Sequence[int]
 
 
+def _free(owner: int, address: c_void_p, size: int) -> None:
+    if os.getpid() == owner:  # A forked child would wipe what its parent still uses.
+        library.load().pqk_cuda_free(address, size)
+
+
 class _Allocation:
     def __init__(self, shape: Shape, place: int) -> None:
         sides = tuple(shape) if isinstance(shape, Sequence) else (shape,)
@@ -31,7 +37,7 @@ class _Allocation:
         library.call("pqk_cuda_allocate", byref(address), size, place)
         self.address = address.value or 0
         # At exit, a daemon thread may still be using it.
-        weakref.finalize(self, library.load().pqk_cuda_free, address, size).atexit = False
+        weakref.finalize(self, _free, os.getpid(), address, size).atexit = False
 
 
 class _Pinned(_Allocation):
