@@ -3,6 +3,9 @@
 The names in ``__all__`` are the public interface. The submodules are internal.
 """
 
+from ._core import interrupts as _interrupts  # noqa: F401 - it must precede the slow imports
+
+# isort: split
 from functools import partial
 from importlib.metadata import version
 from typing import TYPE_CHECKING

@@ -116,11 +116,18 @@ def test_a_report_whose_figure_is_no_number_is_refused(tiny, constant):
         reports.load_report(overlays.load(tiny))
 
 
+def test_only_a_report_is_refreshed_unasked(cli, tiny):
+    (tiny / "report.json").write_text('{"of": "another program"}')
+    assert "is not an overlay's report" in cli("synth", tiny, "--write").stderr
+    for force in (["--force"], []):
+        assert cli("synth", tiny, "--write", *force).exit_code == 0
+
+
 def test_a_failed_run_leaves_the_old_files(cli, tiny):
     for name in ("report.json", "tiny.v"):
         (tiny / name).write_text("old")
     (tiny / "tiny.cpp").write_text(SOURCE.replace("in.read()", "in.reed()"))
-    result = cli("synth", tiny, "--write", "--verilog", tiny / "tiny.v")
+    result = cli("synth", tiny, "--write", "--verilog", tiny / "tiny.v", "--force")
     assert result.exit_code == 2
     assert "tiny.cpp:6" in result.stderr
     assert names_in(tiny) == ["overlay.toml", "report.json", "tiny.cpp", "tiny.v"]

@@ -1,8 +1,9 @@
 """Reading a file of bounded size, and writing files all together or not at all."""
 
 import os
+import re
 import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 from .errors import InvalidInput
 
 PathArgument = str | os.PathLike[str]
+_MARK_BYTES = 8 << 20
 
 
 def as_path(name: object) -> Path:
@@ -59,6 +61,21 @@ def as_text(data: bytes) -> str:
 
 
 @dataclass(frozen=True)
+class Kind:
+    """What an option writes, and so may replace unasked."""
+
+    noun: str
+    mark: bytes
+    """A regular expression that is found in the first few megabytes of such a file."""
+
+    def has(self, path: Path) -> bool:
+        """An empty file counts, since a script may have reserved the name."""
+        with path.open("rb") as stream:
+            start = stream.read(_MARK_BYTES)
+        return not start or re.search(self.mark, start) is not None
+
+
+@dataclass(frozen=True)
 class _Output:
     path: Path
     """As the user gave it."""
@@ -78,7 +95,7 @@ class Outputs(ExitStack):
         self._inputs = list(inputs)
         self._outputs: list[_Output] = []
 
-    def add(self, path: Path, *, secret: bool = False) -> Path:
+    def add(self, path: Path, *, secret: bool = False, replaces: Kind | None = None) -> Path:
         """Returns the draft's path, for content that another program writes."""
         with _trying("write", path):
             target = path.resolve()
@@ -90,19 +107,24 @@ class Outputs(ExitStack):
                 what = "a folder" if target.is_dir() else "not a plain file"
                 raise InvalidInput(f"cannot write {path}: it is {what}")
             if os.path.lexists(path) and not self._force:
-                raise InvalidInput(f"{path} already exists; --force overwrites it")
+                if replaces is None:
+                    raise InvalidInput(f"{path} already exists; --force overwrites it")
+                if target.exists() and not replaces.has(target):
+                    raise InvalidInput(
+                        f"{path} already exists, and is not {replaces.noun}; --force overwrites it"
+                    )
             folder = tempfile.TemporaryDirectory(prefix=".pynqkem-", dir=target.parent)
             scratch = Path(self.enter_context(folder))
             mode = 0o600 if secret else 0o666
             self._outputs.append(_Output(path, target, target.exists(), mode, scratch))
         return scratch / "new"
 
-    def write(self, *contents: bytes) -> None:
-        """Give each file its content, in the order of ``add``."""
+    def write(self, *contents: bytes, then: Callable[[], object] | None = None) -> None:
+        """Give each file its content, in the order of ``add``. If ``then`` fails, all is undone."""
         for output, content in zip(self._outputs, contents, strict=True):
             with _trying("write", output.path):
                 _create(output.scratch / "new", content, output.mode)
-        self.publish()
+        _publish(self._outputs, then)
 
     def publish(self) -> None:
         _publish(self._outputs)
@@ -119,7 +141,7 @@ def _create(path: Path, content: bytes, mode: int) -> None:
         os.fsync(stream.fileno())
 
 
-def _publish(outputs: Sequence[_Output]) -> None:
+def _publish(outputs: Sequence[_Output], then: Callable[[], object] | None = None) -> None:
     with ExitStack() as undo:
         for output in outputs:
             with _trying("write", output.path):
@@ -127,8 +149,10 @@ def _publish(outputs: Sequence[_Output]) -> None:
                     # This fails if another program has taken the name meanwhile.
                     output.target.touch(output.mode, exist_ok=False)
                     undo.callback(output.target.unlink)
-                elif output is not outputs[-1]:
+                elif then or output is not outputs[-1]:
                     old = output.target.replace(output.scratch / "old")
                     undo.callback(old.replace, output.target)
                 (output.scratch / "new").replace(output.target)
+        if then:
+            then()
         undo.pop_all()

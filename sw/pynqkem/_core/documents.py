@@ -1,6 +1,7 @@
 """The one loader of our own file formats, each of which is a JSON schema and a version."""
 
 import json
+import re
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -17,6 +18,9 @@ Schema = dict[str, Any]
 TEXT: Schema = {"type": "string", "description": "text"}
 NUMBER: Schema = {"type": "number", "description": "a finite number"}
 INTEGER: Schema = {"type": "integer", "description": "an integer"}
+
+_NEXT_PART = re.compile(r"""\.[ \t]*[\w"'-]""")
+_MOST_PARTS = 100
 
 
 def record(required: Mapping[str, Schema], optional: Mapping[str, Schema] | None = None) -> Schema:
@@ -42,6 +46,10 @@ def or_null(schema: Schema) -> Schema:
 
 
 def toml(text: str) -> dict[str, Any]:
+    # A key lies on one line, and costs the parser time and memory by the square of its parts.
+    for number, line in enumerate(text.split("\n"), 1):
+        if len(_NEXT_PART.findall(line)) > _MOST_PARTS:
+            raise InvalidInput(f"line {number} has more than {_MOST_PARTS} dotted parts")
     if sys.version_info >= (3, 11):
         import tomllib
     else:
@@ -73,8 +81,9 @@ class Format:
                 raise InvalidInput("it is empty")
             return self.check(self.parse(text))
         except (ValueError, RecursionError) as error:
+            reason = "it is nested too deeply" if isinstance(error, RecursionError) else error
             remedy = f"; {self.remedy}" if self.remedy else ""
-            raise InvalidInput(f"cannot read the {self.noun} {path}: {error}{remedy}") from None
+            raise InvalidInput(f"cannot read the {self.noun} {path}: {reason}{remedy}") from None
 
     def check(self, document: object) -> dict[str, Any]:
         if not isinstance(document, dict) or (self.kind and document.get("kind") != self.kind):
@@ -101,7 +110,7 @@ class Format:
         draft = jsonschema.Draft7Validator
         types = draft.TYPE_CHECKER.redefine_many(
             {
-                "integer": lambda _, value: type(value) is int,
+                "integer": lambda _, value: type(value) is int and _is_finite(value),
                 "number": lambda _, value: type(value) in (int, float) and _is_finite(value),
             }
         )

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from .._core import interrupts
 from .exits import Commands
 
 _OWN_MODULES = "bench build cosim demo doctor energy kat load profile report steps sweep synth tune"
@@ -40,3 +41,4 @@ def main() -> None:
     Exit status: 0 success, 1 a check failed, 2 bad usage or input, 3 backend unavailable or device
     fault.
     """
+    interrupts.unwind()  # The command is imported by now.

@@ -8,6 +8,8 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+import hlsflow
+
 from .. import _backends
 from .._core import disk, names, progress
 from .._core.errors import InvalidInput
@@ -22,6 +24,7 @@ _MISMATCHES_SHOWN = 5
 _TOOLS = ("open", "vitis")
 _DEFAULT_BOARD = "PYNQ-Z2"
 _KERNELS = f"Kernels: {', '.join(subjects.KERNELS)}. `ntt` and `matrix` name all that start so."
+_WAVEFORM = disk.Kind("a VCD file", rb"\A\s*\$(version|date|timescale|comment)\s")
 
 _Run = Callable[[subjects.Subject, list[Case]], Iterable[runner.Verdict]]
 
@@ -59,6 +62,7 @@ _Run = Callable[[subjects.Subject, list[Case]], Iterable[runner.Verdict]]
     type=click.Path(path_type=Path),
     help="Write a VCD file of one design's Verilog: its first case to fail, or else its first.",
 )
+@options.force
 @click.option(
     "--board",
     metavar="NAME",
@@ -79,6 +83,7 @@ def command(
     stalls: int,
     case_name: str | None,
     waveform: Path | None,
+    force: bool,
     board: str | None,
     work_dir: Path | None,
     as_json: bool,
@@ -105,8 +110,8 @@ def command(
         run = partial(_run, simulators=simulators, stalls=stalls, seed=seed)
 
     results = []
-    with disk.Outputs(force=True) as outputs:
-        draft = outputs.add(waveform) if waveform else None
+    with disk.Outputs(force) as outputs:
+        draft = outputs.add(waveform, replaces=_WAVEFORM) if waveform else None
         for subject in chosen:
             cases = _choose_cases(subject.cases(seed), case_name)
             for result in run(subject, cases):
@@ -114,7 +119,12 @@ def command(
                 if not as_json:
                     _print_result(result)
         if draft:
-            recorded = runner.record(subject, cases, results, seed, draft, progress.report)
+            try:
+                recorded = runner.record(subject, cases, results, seed, draft, progress.report)
+            except hlsflow.FlowError as error:
+                if str(draft) not in str(error):
+                    raise
+                raise InvalidInput(str(error).replace(str(draft), str(waveform))) from error
             outputs.publish()
     if waveform:
         progress.report(f"Wrote the case {recorded} to {waveform}")

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from .._core import progress
+from .._core import interrupts, progress
 from .._core.errors import BackendUnavailable, DeviceError, InvalidInput
+from . import streams
 
 
 class CheckFailed(Exception):
@@ -25,7 +26,13 @@ def _status(error: Exception) -> int | None:
     return next((status for status, each in kinds.items() if isinstance(error, each)), None)
 
 
-_INTERRUPTED = 130  # as a shell reports SIGINT
+def _has_files_to_write() -> bool:
+    """Whether the command may print before it writes them. `encaps` is worthless unheard."""
+    context = click.get_current_context(silent=True)
+    return context is not None and (
+        context.command.name in ("build", "tune")
+        or any(context.params.get(option) for option in ("save", "waveform", "plot"))
+    )
 
 
 def _show_warning(message: Warning | str, *details: object, **more: object) -> None:
@@ -33,16 +40,23 @@ def _show_warning(message: Warning | str, *details: object, **more: object) -> N
 
 
 class Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        with streams.watched(_has_files_to_write):
+            return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             try:
-                return super().invoke(ctx)
+                try:
+                    return super().invoke(ctx)
+                finally:
+                    interrupts.end_at_once()
             except BrokenPipeError:
                 raise  # Click ends quietly when the reader has gone.
             except KeyboardInterrupt:
-                progress.report("\nInterrupted.")
-                ctx.exit(_INTERRUPTED)
+                progress.report(interrupts.MESSAGE)
+                ctx.exit(interrupts.STATUS)
             except Exception as error:
                 if (status := _status(error)) is None:
                     raise

@@ -1,10 +1,15 @@
 """pynqkem keygen, encaps and decaps"""
 
+import os
+import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import click
 
+from .._core import disk
+from .._core.errors import InvalidInput
 from ..files import key_files
 from . import options
 
@@ -14,14 +19,13 @@ def _file(flag: str, meaning: str) -> Callable[[Any], Any]:
 
 
 _scheme = click.option("--scheme", metavar="NAME", help="The scheme of a raw key.")
-_force = click.option("--force", is_flag=True, help="Overwrite what already exists.")
 
 
 @click.command()
 @click.argument("scheme")
 @_file("--public", "Where to write the public key.")
 @_file("--secret", "Where to write the secret key, with mode 0600.")
-@_force
+@options.force
 @options.backend
 @options.overlay
 def keygen(**arguments: Any) -> None:
@@ -37,12 +41,22 @@ def keygen(**arguments: Any) -> None:
 @_file("--public", "The public key: PEM, DER or raw.")
 @_file("--ciphertext", "Where to write the ciphertext, as raw bytes.")
 @_scheme
-@_force
+@options.force
 @options.backend
 @options.overlay
 def encaps(**arguments: Any) -> None:
     """Write a ciphertext, and print its shared secret in hex."""
-    click.echo(key_files.encaps_files(**arguments).hex())
+    path = disk.as_path(arguments["ciphertext"])
+    if _is_standard_output(path):
+        raise InvalidInput(f"cannot write {path}: it is also standard output, which has the secret")
+    key_files.encaps_files(**arguments, deliver=lambda secret: click.echo(secret.hex()))
+
+
+def _is_standard_output(path: Path) -> bool:
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdout.fileno()))
+    except OSError:
+        return False
 
 
 @click.command()

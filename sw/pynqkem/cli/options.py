@@ -108,4 +108,5 @@ clock = click.option(
     show_default=True,
     help="On rtl, the fabric clock that turns cycles into times and rates.",
 )
+force = click.option("--force", is_flag=True, help="Overwrite what already exists.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")

@@ -32,7 +32,7 @@ from . import output
 
 _Command = Callable[..., None]
 # These change no figure, or name a host.
-_UNRECORDED = ("--save", "--json", "--scheduler")
+_UNRECORDED = ("--save", "--json", "--force", "--scheduler")
 
 
 class Saver:
@@ -69,6 +69,7 @@ class Saver:
         if json is not None:
             output.print_json(context.command.name or "", {**results.files.shape(result), **json})
         if self._path:
+            _require_replaceable(self._path)  # Another file may have taken the name meanwhile.
             results.save(result, self._path)
             progress.report(f"Saved {self._path}")
 

@@ -17,6 +17,8 @@ from ..sweep import front, grid, running
 from . import energy_estimate, options, output, saving
 from .exits import CheckFailed
 
+_PLOT = disk.Kind("a plot", rb"Matplotlib v(ersion)?\d")
+
 _NUMBERS = re.compile(r"(-?\d{1,10})(?:(?:\.\.|-)(\d{1,10}))?")
 
 
@@ -62,6 +64,7 @@ _NUMBERS = re.compile(r"(-?\d{1,10})(?:(?:\.\.|-)(\d{1,10}))?")
     help="The time after which a point fails.",
 )
 @click.option("--plot", metavar="FILE", help="Draw the front, as .pdf, .png or .svg.")
+@options.force
 @saving.option
 @options.as_json
 def command(
@@ -69,6 +72,7 @@ def command(
     settings: Sequence[str],
     operation: str,
     plot: str | None,
+    force: bool,
     save: saving.Saver,
     as_json: bool,
     **given: Any,
@@ -85,7 +89,7 @@ def command(
     if given["scheduler"] is not None and given["processes"]:
         raise InvalidInput("a cluster has its own processes, so leave out --jobs")
     if plot is not None:
-        _check_plot(plot)
+        _check_plot(plot, force)
     found = sweep.run(overlay, _parse(settings), **given)
 
     shown = front.of_operation(found.rows, operation)
@@ -103,6 +107,7 @@ def command(
         save = saving.Saver(None)
     save(found.rows, notes=found.all_notes(), json=document if as_json else None)
     if plot is not None and shown:
+        _check_plot(plot, force)  # Another file may have taken the name meanwhile.
         found.plot(operation).save(plot)
         progress.report(f"Wrote {plot}")
     if found.failed:
@@ -111,14 +116,14 @@ def command(
         raise InvalidInput("every point was skipped")
 
 
-def _check_plot(name: str) -> None:
+def _check_plot(name: str, force: bool) -> None:
     """Before the hours of work."""
     plots.require()
     path = disk.as_path(name)
     if path.suffix.lower() not in plots.SUFFIXES:
         raise InvalidInput(f"a plot's name must end in {', '.join(plots.SUFFIXES)}; got {name}")
-    with disk.Outputs(force=True) as outputs:
-        outputs.add(path)
+    with disk.Outputs(force) as outputs:
+        outputs.add(path, replaces=_PLOT)
 
 
 def _parse(settings: Iterable[str]) -> dict[str, list[int | str]]:

@@ -19,6 +19,9 @@ from ..report import titles
 from . import options, output, saving, synth_placed
 from .exits import CheckFailed
 
+_VERILOG = disk.Kind("generated Verilog", rb"\Amodule \\\w+ \(\s+input wire ap_clk,")
+_REPORT = disk.Kind("an overlay's report", rb'"provenance"\s*:')
+
 
 @click.command("synth", epilog=f"Kernels: {', '.join(KERNELS)}.")
 @click.argument("name", metavar="NAME")
@@ -35,10 +38,17 @@ from .exits import CheckFailed
     help="Save the generated Verilog.",
 )
 @click.option("--write", is_flag=True, help="Refresh the report.json in the overlay's folder.")
+@options.force
 @saving.option
 @options.as_json
 def command(
-    name: str, place: bool, verilog: Path | None, write: bool, save: saving.Saver, as_json: bool
+    name: str,
+    place: bool,
+    verilog: Path | None,
+    write: bool,
+    force: bool,
+    save: saving.Saver,
+    as_json: bool,
 ) -> None:
     """Estimate a design's area, and its logic delay or its clock.
 
@@ -46,24 +56,24 @@ def command(
     take minutes, and with --placed much longer.
     """
     subject = _find(name)
-    paths = [verilog] if verilog else []
+    paths = [(verilog, _VERILOG)] if verilog else []
     if write:
         if not isinstance(subject, overlays.Overlay):
             raise InvalidInput(f"--write is for overlays, and {subject.name} is a kernel")
-        paths.append(reports.report_path(subject))
+        paths.append((reports.report_path(subject), _REPORT))
     if obstacle := hlsflow.synth_obstacle():
         raise BackendUnavailable(f"cannot synthesise: {obstacle}")
     if place:
         placed.require_tools()
 
-    with disk.Outputs(force=True) as outputs:
-        for path in paths:
-            outputs.add(path)
+    with disk.Outputs(force) as outputs:
+        for path, kind in paths:
+            outputs.add(path, replaces=kind)
         report = reports.synthesise(subject, progress.report)
         routed = _place(subject, report) if place else None
         contents = [hlsflow.build_verilog(subject.design).read_bytes()] if verilog else []
         outputs.write(*contents, *([report.to_json(subject.name).encode()] if write else []))
-    for written in paths:
+    for written, _ in paths:
         progress.report(f"Wrote {written}")
 
     label = {"overlay" if isinstance(subject, overlays.Overlay) else "kernel": subject.name}

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 
 from .._backends import OverlayChoice
 from .._core import disk
@@ -65,15 +66,19 @@ def encaps_files(
     force: bool = False,
     backend: str = "auto",
     overlay: OverlayChoice | None = None,
+    deliver: Callable[[bytes], object] | None = None,
 ) -> bytes:
-    """Write a ciphertext for the owner of a public key, and return the shared secret."""
+    """Write a ciphertext for the owner of a public key, and return the shared secret.
+
+    ``deliver`` is given the secret once the file is in place. If it raises, the file is taken back.
+    """
     public, ciphertext = disk.as_path(public), disk.as_path(ciphertext)
     found, pk = read_public_key(public, scheme)
     with disk.Outputs(force, inputs=[public]) as outputs:
         outputs.add(ciphertext)
         with KEM(found, backend, overlay=overlay) as kem, disk.blaming(public):
             ct, ss = kem.encaps(pk)
-        outputs.write(ct)
+        outputs.write(ct, then=partial(deliver, ss) if deliver else None)
     return ss
 
 

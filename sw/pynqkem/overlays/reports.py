@@ -84,7 +84,7 @@ def load_report(overlay: Overlay) -> AreaReport:
     try:
         document = _REPORT.load(report_path(overlay))
     except InvalidInput as error:
-        raise InvalidInput(f"{error}; `pynqkem synth --write` makes a new one") from None
+        raise InvalidInput(f"{error}; `pynqkem synth --write --force` makes a new one") from None
     return AreaReport(**{name: document[name] for name in _FIELDS})
 
 

@@ -45,6 +45,7 @@ _FILE = documents.Format(
     f"it is TOML with `format = {FORMAT}`, as --list-coefficients prints it",
     _parse,
     version=FORMAT,
+    limit_mib=1 / 16,
 )
 
 
