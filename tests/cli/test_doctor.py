@@ -96,7 +96,7 @@ def test_a_board_in_good_order(cli, board):
 # How to fall in, the check that finds it, its remedy, and whether a KEM is refused for it too.
 TRAPS = [
     (lambda root, patch: patch.setattr(os, "geteuid", lambda: 1000), "root", "sudo -i", True),
-    (lambda root, patch: patch.delenv("XILINX_XRT"), "XILINX_XRT", "xrt_setup.sh", True),
+    (lambda root, patch: patch.delenv("XILINX_XRT"), "XILINX_XRT", "XILINX_XRT=/usr", True),
     (lambda root, patch: patch.setitem(sys.modules, "pynq", None), "pynq", "pynq_venv.sh", True),
     (lambda root, patch: patch.setenv("BOARD", "Ultra96"), "board", "set BOARD to", True),
     (lambda root, patch: (root / "PYNQ-Z2/mlkem.hwh").unlink(), "overlay mlkem", "all three", True),

@@ -19,9 +19,9 @@ def assert_refused(zynq, answer, *words, status=DEVICE):
     ("changes", "words"),
     [
         ({"ZYNQ_NOT_ROOT": 1, "PYNQKEM_LOCK": None}, ["only root", "sudo -i"]),
-        ({"XILINX_XRT": None}, ["XILINX_XRT is not set", "xrt_setup.sh"]),
+        ({"XILINX_XRT": None}, ["XILINX_XRT is not set", "`export XILINX_XRT=/usr`"]),
         ({"XILINX_XRT": ""}, ["XILINX_XRT is not set"]),
-        ({"XILINX_XRT": "/nowhere"}, ["XRT is not in /nowhere", "xrt_setup.sh"]),
+        ({"XILINX_XRT": "/nowhere"}, ["XRT is not in /nowhere", "`export XILINX_XRT=/usr`"]),
         ({"ZYNQ_LACKS_ZOCL": 1}, ["modprobe zocl"]),
     ],
 )

@@ -4,11 +4,10 @@ import ctypes
 import importlib
 import os
 import struct
-from types import SimpleNamespace
 
 import pynq
 from pynq.buffer import PynqBuffer
-from pynq.pl_server import global_state
+from pynq.pl_server import embedded_device, global_state
 from pynq.pl_server.embedded_device import EmbeddedDevice
 from pynqmetadata.frontends import Metadata
 
@@ -39,7 +38,14 @@ class SimulatedDevice(pynq.Device):
 
     def activate(self, architecture, state_folder):
         self.arch = pynq.ps.CPU_ARCH = _ARCHITECTURES[architecture]
-        global_state.STATE_DIR = os.fspath(state_folder)
+        # PYNQ keeps its notes beside its sources, and finds some of them by __file__.
+        notes = state_folder / "pl_server"
+        notes.mkdir(exist_ok=True)
+        global_state.STATE_DIR = os.fspath(notes)
+        embedded_device.__file__ = os.fspath(notes / "embedded_device.py")
+        pynq.pl.__file__ = os.fspath(state_folder / "pl.py")
+        if hasattr(pynq.PL, "_dict_views_cached"):
+            del pynq.PL._dict_views_cached
         pynq.Device.active_device = self
         if hasattr(pynq.Clocks, "_real_instance"):
             del pynq.Clocks._real_instance
@@ -57,8 +63,8 @@ class SimulatedDevice(pynq.Device):
         return importlib.import_module(_PARSER).RuntimeMetadataParser(description)
 
     def download(self, bitstream, parser=None):
-        # A board's own code leaves the note for other processes. With no graph, it caches no more.
-        EmbeddedDevice.gen_cache(self, bitstream, SimpleNamespace(mem_dict={}, ip_dict={}))
+        # A board's own code leaves the notes for other processes.
+        EmbeddedDevice.gen_cache(self, bitstream, parser)
         self.soc.program(bitstream.bitfile_name)
         self.post_download(bitstream, parser)
 

@@ -11,7 +11,7 @@
 
 #include "common/error.h"
 
-#define SET_UP_XRT "`source /etc/profile.d/xrt_setup.sh`, or set XILINX_XRT=/usr"
+#define SET_UP_XRT "run `export XILINX_XRT=/usr`, as the login shell of `sudo -i` does"
 
 enum { PATH_BYTES = 4096 };
 

@@ -100,12 +100,17 @@ class PynqBoard:
         identity = self._fabric.identity()
         if self._attached_to is None:
             blocks = self._fabric.addresses()
+            if not blocks:
+                raise BackendUnavailable(
+                    "PYNQ has no description of a design loaded since the board booted; call"
+                    " pynq.PL.reset(), and load yours with pynq.Overlay first"
+                )
             for address in (engine.dma, engine.reset):
                 if address not in blocks.values():
                     there = ", ".join(f"{name} at {at:#x}" for name, at in blocks.items())
                     raise BackendUnavailable(
                         f"the design that PYNQ loaded has no block at {address:#x} (it has"
-                        f" {there or 'none'}); load yours with pynq.Overlay first"
+                        f" {there}); load yours with pynq.Overlay first"
                     )
             self._attached_to = identity
         elif identity != self._attached_to:

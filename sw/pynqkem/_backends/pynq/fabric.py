@@ -2,17 +2,16 @@
 
 import hashlib
 import importlib
-import json
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from ..._core.errors import BackendUnavailable, Error, InvalidInput
 from ...overlays import bitstreams
 from ...overlays.bitstreams import Bitstream
+from .notes import Notes
 
 CLOCK_TOLERANCE_MHZ = 0.001  # for rounding; a crystal is off by more
 # FPGA0_CLK_CTRL of a Zynq-7000, and PL0_REF_CTRL of a ZynqMP.
@@ -48,16 +47,6 @@ def _import_pynq() -> Any:
     return pynq
 
 
-def _state_file(module: Any) -> Path:
-    """PYNQ's note to other processes of what it loaded.
-
-    Its own reader is of no use here, since in 3.0 that hashes the .bit as it is now.
-    """
-    if hasattr(module, "_get_state_path"):  # from 3.1
-        return Path(module._get_state_path())
-    return Path(module.STATE_DIR, "global_pl_state.json")
-
-
 class Fabric:
     """Call its methods within a turn."""
 
@@ -66,32 +55,42 @@ class Fabric:
             self.pynq = pynq = _import_pynq()
             self._device = pynq.Device.active_device
             self._clock_register = pynq.MMIO(_CLOCK_REGISTERS[pynq.ps.CPU_ARCH])
-            self._state = _state_file(pynq.pl_server.global_state)
+            self._notes = Notes(pynq)
 
     def fingerprint(self) -> object:
         """Cheap, and changes when anyone loads another design through PYNQ or sets the clock."""
-        written = None
-        with suppress(FileNotFoundError):
-            about = self._state.stat()
-            written = about.st_mtime_ns, about.st_size
-        return written, getattr(self._device, "timestamp", None), self._clock_register.read()
+        return self._notes.stamp(), self._own_load(), self._clock_register.read()
+
+    def _own_load(self) -> str:
+        """The time at which this process last programmed the fabric; empty if it has not."""
+        return str(getattr(self._device, "timestamp", ""))
 
     def identity(self) -> str:
         """The SHA-1 of the bitstream; where PYNQ has no note, the time of this process's load."""
-        with suppress(OSError, ValueError, KeyError):
-            return str(json.loads(self._state.read_bytes())["bitfile_hash"])
-        return str(getattr(self._device, "timestamp", ""))
+        return self._notes.field("bitfile_hash") or self._own_load()
 
     def holds(self, bitstream: Bitstream) -> bool:
         identity = self.identity()
         if _last_load.get(identity) == bitstream.bitstream_sha256:
             return True
-        return identity == hashlib.sha1(_contents(bitstream), usedforsecurity=False).hexdigest()
+        digest = hashlib.sha1(_contents(bitstream), usedforsecurity=False).hexdigest()
+        return identity == digest and self._notes.are_of_this_boot()
 
     def addresses(self) -> dict[str, int]:
-        """Of each block in the loaded design; empty if PYNQ does not know it."""
+        """Of each block in the design that PYNQ loaded since the boot; empty if none is known.
+
+        PL.ip_dict may be of a design from before the boot, of one that another process has
+        replaced, or of one that was only read.
+        """
+        is_noted, has_loaded = self._notes.are_of_this_boot(), bool(self._own_load())
+        if not (is_noted or has_loaded):
+            return {}
         with reporting("describe the loaded design"):
-            return _addresses(self.pynq.PL.ip_dict or {})
+            blocks = self._notes.blocks()
+            if blocks is None and has_loaded:
+                is_latest = self._notes.field("bitfile_name") == self._device.bitfile_name
+                blocks = self._device.ip_dict if is_latest or not is_noted else None
+            return _addresses(blocks or {})
 
     def load(self, bitstream: Bitstream) -> None:
         _contents(bitstream)

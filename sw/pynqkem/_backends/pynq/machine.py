@@ -11,7 +11,7 @@ from ...overlays import boards
 
 ROOT = Path("/")
 ROOT_SHELL = "run `sudo -i`, whose login shell also sets up PYNQ's environment"
-XRT_SETUP = "run `. /etc/profile.d/xrt_setup.sh`, or `export XILINX_XRT=/usr`"
+XRT_SETUP = "run `export XILINX_XRT=/usr`, as the login shell of `sudo -i` does"
 PYNQ_SETUP = "run `. /etc/profile.d/pynq_venv.sh`, and install pynqkem in that environment"
 
 
@@ -25,6 +25,18 @@ def read(path: str) -> str:
 
 def has_fpga() -> bool:
     return os.path.exists(ROOT / "sys/class/fpga_manager/fpga0")  # noqa: PTH110 - never raises
+
+
+def is_as_booted() -> bool:
+    """Whether the FPGA manager shows what PYNQ itself takes for a cold start."""
+    state, flags = (read(f"sys/class/fpga_manager/fpga0/{name}") for name in ("state", "flags"))
+    return state.startswith("unknown") or flags.startswith("100")
+
+
+def boot_time() -> int:
+    """In seconds since the epoch, by the clock as it is set now; 0 if unknown."""
+    lines = read("proc/stat").splitlines()
+    return next((int(line.split()[1]) for line in lines if line.startswith("btime ")), 0)
 
 
 def has_chosen_device() -> bool:
