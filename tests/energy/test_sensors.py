@@ -128,6 +128,29 @@ def test_the_rails_of_a_zcu104(bench, cli, monkeypatch):
     assert "unreadable" in cli("energy", "--list-rails").stdout
 
 
+@pytest.mark.parametrize("inputs", [1, 5], ids=["pmbus_driver", "irps5401_driver"])
+def test_a_zcu104_s_outputs_are_found_whatever_their_numbers(bench, monkeypatch, inputs):
+    """A driver numbers a regulator's inputs first, and one of them shows an input for each page."""
+    monkeypatch.setenv("BOARD", "ZCU104")
+    for address, base in (("4-0043", 0), ("4-0044", 10)):
+        channels = [(f"pin{n}" if inputs > 1 else "pin", 99) for n in range(1, inputs + 1)]
+        channels += [(f"pout{n}", base + n) for n in range(1, 6)]
+        files = {}
+        for n, (label, watts) in enumerate(channels, 1):
+            files |= {f"power{n}_label": label, f"power{n}_input": watts * 10**6}
+        bench.chip("irps5401", address, **files)
+    named = {rail.name: rail.watts() for rail in energy.rails() if "@" not in rail.name}
+    first = {"INT": 1, "1V8": 2, "1V2": 3, "MGTA": 4}
+    assert named == first | {"3V3": 11, "1V13": 12, "5V0": 13, "FMC": 14, "MGTRA": 15}
+
+
+def test_a_second_ina226_is_not_taken_for_the_zcu104_s_input(bench, monkeypatch):
+    monkeypatch.setenv("BOARD", "ZCU104")
+    bench.chip("ina226", "5-0040", power1_input=10_500_000)
+    bench.chip("ina226", "9-0040", power1_input=200_000)
+    assert [rail.name for rail in energy.rails()] == ["ina226@5-0040", "ina226@9-0040"]
+
+
 def test_rails_with_only_volts_and_amps(bench):
     bench.chip("ina3221", in1_input=5000, curr1_input=400, in2_input=3300, curr2_input=100)
     labels = {"in1_label": "vin", "in2_label": "vout1", "curr1_label": "iout1"}

@@ -14,7 +14,7 @@ from .sensors import NoSensor
 
 # In order of preference: the KV260's module input, and the ZCU104's 12 V input.
 _BOARD_INPUTS = ("ina260_u14", "12V", "ina260", "ina226")
-# PYNQ's names for the outputs of the ZCU104's regulators, by bus address, from power2 on.
+# PYNQ's names for the outputs of the ZCU104's regulators, by bus address, from the first on.
 _ZCU104_OUTPUTS = {"0043": "INT 1V8 1V2 MGTA", "0044": "3V3 1V13 5V0 FMC MGTRA"}
 _NO_SENSOR = (
     "found no power sensor here; use an external meter, with --record and then --run and --log,"
@@ -64,11 +64,12 @@ def _channels(chip: Path) -> Iterator[tuple[str, tuple[Path, ...]]]:
             yield label, (voltage, current)
 
 
-def _zcu104_name(chip: Path, file: Path) -> str | None:
-    if _text(chip / "name") == "ina226":
+def _zcu104_name(chip: Path, name: str, label: str) -> str | None:
+    """By label, since pout1 is power2 to the generic PMBus driver and power6 to the IRPS5401's."""
+    if name == "ina226":  # It has no address in its name, so it is the only one.
         return "12V"
     outputs = _ZCU104_OUTPUTS.get((chip / "device").resolve().name[-4:], "").split()
-    return {f"power{n}_input": name for n, name in enumerate(outputs, 2)}.get(file.name)
+    return {f"pout{n}": output for n, output in enumerate(outputs, 1)}.get(label)
 
 
 def _is_zcu104() -> bool:
@@ -91,7 +92,7 @@ def rails() -> list[Rail]:
         channels = dict(_channels(chip))
         for label, files in channels.items():
             plain = f"{name}:{label}" if len(channels) > 1 else name
-            known = _zcu104_name(chip, files[0]) if _is_zcu104() else None
+            known = _zcu104_name(chip, name, label) if _is_zcu104() else None
             found.append(Rail(known or plain, files))
     return sorted(found, key=lambda rail: rail.name)
 
