@@ -41,12 +41,17 @@ def emulated_build():
 
 
 @pytest.fixture(scope="session")
-def nvcc_build():
-    """Any warning fails it, as does a kernel that spills registers, and so secrets, to memory."""
+def nvcc():
     fetched = ROOT / ".venv/nvcc/nvidia/cu13/bin"
-    nvcc = os.environ.get("CUDACXX") or shutil.which("nvcc", path=f"{TOOLS}{os.pathsep}{fetched}")
-    if not nvcc:
+    found = os.environ.get("CUDACXX") or shutil.which("nvcc", path=f"{TOOLS}{os.pathsep}{fetched}")
+    if not found:
         pytest.skip("there is no nvcc; scripts/get-nvcc.sh installs one")
+    return found
+
+
+@pytest.fixture(scope="session")
+def nvcc_build(nvcc):
+    """Any warning fails it, as does a kernel that spills registers, and so secrets, to memory."""
     return _build(
         "cuda-nvcc",
         "-DPYNQKEM_CUDA=ON",

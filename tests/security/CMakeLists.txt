@@ -3,6 +3,7 @@
 cmake_minimum_required(VERSION 3.18)
 project(pynqkem_security LANGUAGES C)
 
+set(PYNQKEM_CUDA OFF CACHE STRING "")
 add_subdirectory(../.. library EXCLUDE_FROM_ALL)
 if(NOT CMAKE_CROSSCOMPILING)
   target_compile_definitions(pynqkem_objects PRIVATE PQK_VALGRIND)

@@ -11,7 +11,8 @@
 static pqk_status absent(void) {
   return pqk_fail(PQK_ERROR_UNSUPPORTED,
                   "pynqkem was built without CUDA; install the CUDA toolkit, put its nvcc on the"
-                  " PATH, and build or install pynqkem again");
+                  " PATH, and install pynqkem again with CMAKE_ARGS=-DPYNQKEM_CUDA=ON, which"
+                  " shows why if it cannot be built");
 }
 
 pqk_status pqk_cuda_describe(pqk_cuda_card* card) { return absent(); }
