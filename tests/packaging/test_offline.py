@@ -1,7 +1,6 @@
 """The archive for a board with no network. No ARM Python runs: pip is told that it is on one."""
 
 import json
-import os
 import re
 import runpy
 import shutil
@@ -25,24 +24,6 @@ ARM = {
     "armv7l": ("arm-linux-gnueabihf", "qemu-arm", "cortex-a9", "cortex_a9+neon"),
     "aarch64": ("aarch64-linux-gnu", "qemu-aarch64", "cortex-a53", "cortex_a53"),
 }
-# What PYNQ 3 pins, and what its Ubuntu 22.04 brings.
-PYNQ_3 = {
-    "click": "8.0.3",
-    "jsonschema": "4.9.0",
-    "numpy": "1.21.5",
-    "pydantic": "1.9.1",
-    "Pygments": "2.11.2",
-    "pynq": "3.0.1",
-    "python_dateutil": "2.8.2",
-    "typing_extensions": "4.3.0",
-}
-PRETEND = """\
-import platform, sysconfig
-platform.machine = lambda: "{machine}"
-platform.python_version = lambda: "3.10.4"
-platform.python_version_tuple = lambda: ("3", "10", "4")
-sysconfig.get_platform = lambda: "linux-{machine}"
-"""
 each_machine = pytest.mark.parametrize("machine", ARM)
 
 
@@ -92,9 +73,9 @@ def test_bad_input_is_refused_and_nothing_is_written(tmp_path, changes, argument
     assert [path.name for path in tmp_path.iterdir()] == ["bitstreams"]
 
 
-def test_the_image_has_what_the_archive_leaves_out_and_nothing_too_old():
+def test_the_image_has_what_the_archive_leaves_out_and_nothing_too_old(image_versions):
     left_out = runpy.run_path(str(CHECKOUT / "scripts" / "offline-archive.py"))["ON_THE_IMAGE"]
-    image = {canonicalize_name(name): version for name, version in PYNQ_3.items()}
+    image = {canonicalize_name(name): version for name, version in image_versions.items()}
     project = documents.toml((CHECKOUT / "pyproject.toml").read_text())["project"]
     there = [each for each in map(Requirement, project["dependencies"]) if each.name in image]
     assert left_out <= {each.name for each in there}
@@ -113,43 +94,25 @@ def unpacked(tmp_path_factory):
     return folder / "pynqkem-offline"
 
 
-class Image:
-    """An environment that has only the records of an image's packages."""
-
-    def __init__(self, prefix, machine, packages):
-        run(sys.executable, "-m", "venv", prefix)
-        self.prefix, self.python = prefix, prefix / "bin" / "python"
-        (self.site,) = prefix.glob("lib/python*/site-packages")
-        (self.site / "pretend.py").write_text(PRETEND.format(machine=machine))
-        (self.site / "pretend.pth").write_text("import pretend\n")
-        for name, version in packages.items():
-            info = self.site / f"{name}-{version}.dist-info"
-            info.mkdir()
-            (info / "METADATA").write_text(
-                f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}"
-            )
-            (info / "RECORD").write_text(f"{info.name}/METADATA,,\n{info.name}/RECORD,,\n")
-
-    def packages(self):
-        return {tuple(info.stem.split("-")) for info in self.site.glob("*.dist-info")}
-
-    def install(self, unpacked, status=0):
-        environment = os.environ | {"PYTHON": str(self.python)}
-        return run(unpacked / "install.sh", env=environment, status=status)
+def install(image, unpacked, machine):
+    """By the manual's commands."""
+    image.pretend(f"import sysconfig; sysconfig.get_platform = lambda: 'linux-{machine}'")
+    shutil.copy(unpacked.with_name("pynqkem-offline.tar.gz"), image.home)
+    return image.follow("offline.md", "Install it")
 
 
 @pytest.mark.full
 @each_machine
-def test_it_installs_offline_and_replaces_nothing(unpacked, machine, tmp_path):
-    image = Image(tmp_path, machine, PYNQ_3)
+def test_it_installs_offline_and_replaces_nothing(unpacked, machine, stock_image):
+    image = stock_image(machine)
     before = image.packages()
-    image.install(unpacked)
-    assert image.packages() > before
-    added = {name for name, _ in image.packages() - before}
-    assert added == {"pynqkem", "asn1crypto", "rich", "commonmark", "tomli"}
+    done = install(image, unpacked, machine)
+    assert done.returncode == 0, done.stdout + done.stderr
+    added = dict(image.packages().items() - before.items())
+    assert set(added) == {"pynqkem", "asn1crypto", "rich", "commonmark", "tomli"}
     assert f"linux_{machine}" in next(image.site.glob("pynqkem-*/WHEEL")).read_text()
 
-    found = bitstreams.read(tmp_path / "share/pynqkem/bitstreams/PYNQ-Z2/mlkem.bit")
+    found = bitstreams.read(image.prefix / "share/pynqkem/bitstreams/PYNQ-Z2/mlkem.bit")
     assert found.bit.read_text() == "a stand-in"
     notebooks = {file.name for file in CHECKOUT.glob("notebooks/*.ipynb")}
     for folder in (unpacked / "notebooks", image.site / "pynqkem/data/notebooks"):
@@ -157,10 +120,12 @@ def test_it_installs_offline_and_replaces_nothing(unpacked, machine, tmp_path):
 
 
 @pytest.mark.full
-def test_it_stops_rather_than_upgrade(unpacked, tmp_path):
-    image = Image(tmp_path, "armv7l", PYNQ_3 | {"click": "7.1.2"})
+def test_it_stops_rather_than_upgrade(unpacked, stock_image):
+    image = stock_image("armv7l", click="7.1.2")
     before = image.packages()
-    assert "click==7.1.2" in image.install(unpacked, status=3).stdout
+    done = install(image, unpacked, "armv7l")
+    assert done.returncode == 3
+    assert "click==7.1.2" in done.stdout
     assert image.packages() == before
 
 

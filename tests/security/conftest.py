@@ -2,6 +2,8 @@
 
 import fcntl
 import itertools
+import platform
+import shlex
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -24,6 +26,19 @@ def _succeed(*command):
     return done.stdout
 
 
+def _clang_of_zig():
+    """Far newer than a distribution's, and it builds the boards' wheels.
+
+    `zig clang` is the plain compiler, so it links with the system's libraries as the others do.
+    """
+    package = Path(pytest.importorskip("ziglang").__file__).parent
+    return {
+        "C_COMPILER": f"{package / 'zig'};clang",
+        "C_COMPILER_TARGET": f"{platform.machine()}-linux-gnu",
+        "C_FLAGS": shlex.join(["-resource-dir", str(package / "lib")]),
+    }
+
+
 @dataclass(frozen=True)
 class Build:
     processor: str
@@ -41,6 +56,8 @@ class Build:
         # Line tables change no code. Valgrind 3.19 cannot read Clang's DWARF 5.
         flags = f"-{self.level} -DNDEBUG -gdwarf-4 -g1"
         settings = {"BUILD_TYPE": "Release", "C_COMPILER": self.compiler, "C_FLAGS": ""}
+        if self.compiler == "zig":
+            settings |= _clang_of_zig()
         if triple := TRIPLES.get(self.processor):
             flags += f" -mcpu={self.processor}"
             settings |= {"SYSTEM_NAME": "Linux", "C_COMPILER_TARGET": triple}
@@ -84,7 +101,7 @@ QUICK = {Build(HOST, "gcc", "O3"), Build("cortex-a9", "gcc", "Os")}
 
 
 def _each_build(*processors):
-    builds = itertools.product(processors, ["gcc", "clang"], ["O2", "O3", "Os"])
+    builds = itertools.product(processors, ["gcc", "clang", "zig"], ["O2", "O3", "Os"])
     return pytest.fixture(
         params=[
             pytest.param(build, id=str(build), marks=[] if build in QUICK else pytest.mark.full)
