@@ -32,7 +32,7 @@ def test_each_command_has_help(cli, command):
         ("kat --count 0", 2, "1<=x<=100"),
         ("kat --count 101", 2, "1<=x<=100"),
         ("kat --backend verilog", 2, "unknown backend"),
-        ("kat --backend csim --overlay nowhere/", 2, "cannot read the overlay"),
+        ("kat --backend csim --overlay nowhere/", 2, "cannot read nowhere: No such"),
         ("kat --overlay newhope", 2, "the cpu backend has no overlay"),
         ("bench --batch 0", 2, "--batch"),
         ("bench --clock 0", 2, "--clock"),
