@@ -1,25 +1,33 @@
 /* The packets that the driver and an engine exchange. Plain C, shared by both.
  *
- * A beat is 64 bits, little-endian. Each packet has one TLAST, on its last beat.
+ * A beat is 64 bits, little-endian. A packet has TLAST on its last beat.
  *
- *   request   head, shape, then for each job: its tag, its input
- *   response  for each job: its output, its receipt; then the trailer
+ *   request   head, shape, then for each job: its tag, its input, a checksum
+ *   response  for each job: its output, a checksum, its receipt; then the trailer
  *
  *   bits      15:0          23:16    31:24   39:32  47:40   55:48   63:56
  *   head      MARK_HEAD     version  family  kind   params  number of jobs
  *   shape     sequence      digest beats     message bytes (both 0 unless the kind is HASH)
- *   tag       MARK_TAG      sequence         job index      0
+ *   tag       MARK_TAG      sequence         job index      pause   0
  *   receipt   MARK_RECEIPT  sequence         job index      status  0
  *   trailer   MARK_TRAILER  sequence         receipts sent  status  the engine's family
  *
  * The sequence is any number that the driver picks to tell its transfers apart. A trailer whose
  * status is not OK voids the whole response. A request with no jobs asks whether the engine has
- * that kind and those params.
+ * that kind and those params. A request may come in pieces: after a job whose pause is 1 comes a
+ * TLAST, and then the next job.
+ *
+ * A checksum starts at 0 and takes in each beat as sum = (sum + beat) x^7, in GF(2^64) modulo
+ * x^64 + x^4 + x^3 + x + 1. Bit i of a beat is the coefficient of x^i. In a request it covers all
+ * since the checksum before it. In a response it covers the output, and the receipt is added to it.
+ *
+ * Version 1 has no checksums, no pauses and no REENCRYPT. An engine answers in the version asked.
  */
 #ifndef PYNQKEM_JOB_FORMAT_H
 #define PYNQKEM_JOB_FORMAT_H
 
-enum { PQK_JOB_VERSION = 1, PQK_BEAT_BYTES = 8 };
+enum { PQK_FIRST_JOB_VERSION = 1, PQK_JOB_VERSION = 2, PQK_BEAT_BYTES = 8 };
+enum { PQK_CHECKSUM_SHIFT = 7 };
 
 enum pqk_job_mark {
   PQK_MARK_HEAD = 0x4851,
@@ -39,6 +47,7 @@ enum pqk_job_field {
   PQK_SHAPE_MESSAGE_BYTES_AT = 32,
   PQK_SEQUENCE_AT = 16,
   PQK_INDEX_AT = 32,
+  PQK_TAG_PAUSE_AT = 48,
   PQK_STATUS_AT = 48,
   PQK_TRAILER_FAMILY_AT = 56
 };
@@ -49,7 +58,8 @@ enum pqk_job_status {
   PQK_JOB_UNSUPPORTED = 2, /* a family, kind, params or shape that this engine does not have */
   PQK_JOB_BAD_TAG = 3,     /* a beat was lost or added */
   PQK_JOB_TOO_SHORT = 4,   /* TLAST came early */
-  PQK_JOB_TOO_LONG = 5     /* TLAST came late */
+  PQK_JOB_TOO_LONG = 5,    /* TLAST came late */
+  PQK_JOB_BAD_CHECKSUM = 6
 };
 
 enum pqk_job_family {
@@ -72,6 +82,7 @@ enum pqk_job_family {
  *           CCA   random bytes, pk    c, d, ss
  *   DECAPS  CPA   c, sk0              ss
  *           CCA   c, d, sk0, H(pk)    m', k', coins', d', H(c || d)
+ *   REENCRYPT CCA s, c, d, sk0, pk, H(pk)    c', d', ss if they match, ss if not
  *
  * For FrodoKEM. c is Pack(B1) || Pack(C), St is as in the secret key, and the salt may be empty.
  *
@@ -82,6 +93,7 @@ enum pqk_job_family {
  *   DECRYPT       St, c               mu
  *   ENCAPS        pk, mu, salt        c, salt, ss
  *   DECAPS        St, c, salt, pkh    mu', seedSE', k'
+ *   REENCRYPT     St, c, salt, s, pkh, pk    c', ss if it matches, ss if not
  *
  * For ML-KEM and Kyber, with H, G and J as in FIPS 203. x is ML-KEM's m, or what Kyber hashes to
  * get m. The byte k is the rank.
@@ -96,9 +108,12 @@ enum pqk_job_family {
  *   ENCAPS          x, pk               c, ss
  *   DECAPS  ML-KEM  z, c, sk0, H(pk)    m', K', r', J(z || c)
  *           Kyber   c, sk0, H(pk)       m', K', r', H(c)
+ *   REENCRYPT ML-KEM  z, c, sk0, pk          c', ss if it matches, ss if not, H(pk)
+ *             Kyber   z, c, sk0, pk, H(pk)   c', ss if it matches, ss if not
  *
- * The ARM ends a CCA decapsulation: ENCRYPT, the comparison, the choice of key and, but for ML-KEM,
- * HASH. An input that ends within a beat is filled up with anything.
+ * The ARM ends a CCA decapsulation. After REENCRYPT, only the comparison and the choice of key are
+ * left. After DECAPS it needs ENCRYPT before them and, but for ML-KEM, HASH after them. An input
+ * that ends within a beat is filled up with anything.
  */
 enum pqk_job_kind {
   PQK_KIND_HASH = 1,
@@ -106,7 +121,8 @@ enum pqk_job_kind {
   PQK_KIND_ENCRYPT = 3,
   PQK_KIND_DECRYPT = 4,
   PQK_KIND_ENCAPS = 5,
-  PQK_KIND_DECAPS = 6
+  PQK_KIND_DECAPS = 6,
+  PQK_KIND_REENCRYPT = 7
 };
 
 /* The params of HASH. A message fills whole beats; the engine ignores the bytes past its end. */

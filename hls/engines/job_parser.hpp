@@ -2,6 +2,7 @@
 #ifndef PYNQKEM_HLS_JOB_PARSER_HPP
 #define PYNQKEM_HLS_JOB_PARSER_HPP
 
+#include "engines/checksum.hpp"
 #include "engines/program.hpp"
 
 namespace pqk {
@@ -13,19 +14,21 @@ inline Word marked_beat(int mark, const ap_uint<16>& sequence, const ap_uint<16>
 
 template <class Engine>
 struct Transfer {
-  Order order = {0, 0, 0, 0, 0};
+  Order order = {0, 0, 0, 0, 0, 0};
   ap_uint<16> sequence = 0, jobs = 0;
 
   pqk_job_status read_head(const Word& head) {
 #pragma HLS inline
     const auto kind = bits_at<8>(head, PQK_HEAD_KIND_AT);
     const auto params = bits_at<8>(head, PQK_HEAD_PARAMS_AT);
+    const auto version = bits_at<8>(head, PQK_HEAD_VERSION_AT);
+    order.has_checksums = version[1];
     order.kind = kind;
     order.params = params;
     jobs = head >> PQK_HEAD_JOBS_AT;
     sequence = 0;
     if (ap_uint<16>(head) != PQK_MARK_HEAD) return PQK_JOB_BAD_HEAD;
-    if (bits_at<8>(head, PQK_HEAD_VERSION_AT) != PQK_JOB_VERSION) return PQK_JOB_BAD_HEAD;
+    if (version != PQK_JOB_VERSION && version != PQK_FIRST_JOB_VERSION) return PQK_JOB_BAD_HEAD;
     const bool ours = bits_at<8>(head, PQK_HEAD_FAMILY_AT) == Engine::kFamily;
     const bool fits = order.kind == kind && order.params == params;
     const bool known = order.kind == PQK_KIND_HASH ? Engine::kHashes && params <= PQK_SHA3_512
@@ -54,19 +57,22 @@ struct Transfer {
 // cut short is filled up with zeros, so that nothing behind the parser ever sees a malformed one.
 // After the last job come an end order and the trailer.
 //
-// The shape and each tag are judged in the step after they are read, which keeps the paths short.
+// The shape, a tag and a checksum are judged in the step after they are read, which keeps the paths
+// short. A job has run by the time that its checksum is known to be wrong; the trailer voids it.
 template <class Engine>
 class JobParser {
  public:
   void step(hls::stream<Beat>& in, hls::stream<Order>& orders, Words& input, Words& receipts) {
 #pragma HLS inline
     const bool ended = seen_last_;
+    const Word sum = sum_;
     Word data = 0;
     if (reads_beat()) {
       const Beat beat = in.read();
       data = beat.data;
       seen_last_ = beat.last;
-    } else if (phase_ == kShape || phase_ == kInput) {
+      sum_ = add_to_checksum(sum, data);
+    } else if (phase_ == kShape || phase_ == kInput || phase_ == kChecksum) {
       fail(PQK_JOB_TOO_SHORT);
     }
     switch (phase_.to_uint()) {
@@ -82,7 +88,7 @@ class JobParser {
         plan_job(ended);
         break;
       case kTag:
-        good_ = data == marked_beat(PQK_MARK_TAG, transfer_.sequence, started_);
+        read_tag(data);
         phase_ = kStart;
         break;
       case kStart:
@@ -90,8 +96,15 @@ class JobParser {
         break;
       case kInput:
         input.write(data);
-        if (beats_left_ == 1) phase_ = kNextJob;
+        if (beats_left_ == 1) phase_ = after_input();
         beats_left_--;
+        break;
+      case kChecksum:
+      case kReceipt:
+        good_ = phase_ == kReceipt || data == sum;
+        receipts.write(receipt());
+        started_++;
+        phase_ = kNextJob;
         break;
       case kDrain:
         if (ended) phase_ = kEnd;
@@ -102,9 +115,29 @@ class JobParser {
   }
 
  private:
-  enum Phase { kHead, kShape, kTag, kInput, kDrain, kNextJob, kStart, kEnd };
+  enum Phase {
+    kHead,
+    kShape,
+    kTag,
+    kInput,
+    kChecksum,
+    kDrain,
+    kNextJob = 8,
+    kStart,
+    kReceipt,
+    kEnd
+  };
 
-  bool reads_beat() const { return phase_ <= kDrain && !seen_last_; }
+  bool reads_beat() const { return phase_ < kNextJob && !seen_last_; }
+  Phase after_input() const { return transfer_.order.has_checksums ? kChecksum : kReceipt; }
+  Word receipt() const { return marked_beat(PQK_MARK_RECEIPT, transfer_.sequence, started_); }
+
+  void read_tag(const Word& tag) {
+#pragma HLS inline
+    pauses_ = Flag(tag[PQK_TAG_PAUSE_AT]) & transfer_.order.has_checksums;
+    good_ = tag == (marked_beat(PQK_MARK_TAG, transfer_.sequence, started_) |
+                    Word(pauses_) << PQK_TAG_PAUSE_AT);
+  }
 
   // The first fault is the one reported.
   void fail(pqk_job_status status) {
@@ -112,13 +145,17 @@ class JobParser {
     if (status_ == PQK_JOB_OK) status_ = status;
   }
 
-  // TLAST belongs at the end of the last job.
+  // TLAST belongs at the end of the last job, and at a pause.
   void plan_job(bool ended) {
 #pragma HLS inline
     const bool complete = started_ == transfer_.jobs;
-    phase_ = status_ == PQK_JOB_OK && good_ && !complete && !ended ? kTag : kDrain;
-    const pqk_job_status framing = complete ? PQK_JOB_TOO_LONG : PQK_JOB_TOO_SHORT;
-    if (!good_ || complete != ended) fail(good_ ? framing : PQK_JOB_UNSUPPORTED);
+    const bool should_end = complete || pauses_;
+    const bool goes_on = status_ == PQK_JOB_OK && good_ && !complete && ended == should_end;
+    phase_ = goes_on ? kTag : kDrain;
+    if (goes_on) seen_last_ = 0;
+    const pqk_job_status framing = should_end ? PQK_JOB_TOO_LONG : PQK_JOB_TOO_SHORT;
+    const pqk_job_status content = started_ == 0 ? PQK_JOB_UNSUPPORTED : PQK_JOB_BAD_CHECKSUM;
+    if (!good_ || ended != should_end) fail(good_ ? framing : content);
     beats_left_ = transfer_.job_beats();
   }
 
@@ -130,9 +167,8 @@ class JobParser {
       return;
     }
     orders.write(transfer_.order);
-    receipts.write(marked_beat(PQK_MARK_RECEIPT, transfer_.sequence, started_));
-    started_++;
-    phase_ = beats_left_ != 0 ? kInput : kNextJob;
+    if (transfer_.order.has_checksums) receipts.write(receipt());
+    phase_ = beats_left_ != 0 ? kInput : after_input();
   }
 
   void end_transfer(hls::stream<Order>& orders, Words& receipts) {
@@ -143,15 +179,18 @@ class JobParser {
     receipts.write(marked_beat(PQK_MARK_TRAILER, transfer_.sequence, started_) |
                    Word(status_) << PQK_STATUS_AT | Word(Engine::kFamily) << PQK_TRAILER_FAMILY_AT);
     started_ = 0;
-    seen_last_ = 0;
+    sum_ = 0;
+    seen_last_ = pauses_ = 0;
     phase_ = kHead;
   }
 
-  ap_uint<3> phase_ = kHead, status_ = PQK_JOB_OK;
+  ap_uint<4> phase_ = kHead;
+  ap_uint<3> status_ = PQK_JOB_OK;
+  Word sum_ = 0;
   Transfer<Engine> transfer_;
   ap_uint<16> started_ = 0;
   BeatCount beats_left_ = 0;
-  Flag seen_last_ = 0, good_ = 0;
+  Flag seen_last_ = 0, good_ = 0, pauses_ = 0;
 };
 
 // @kernel Parser

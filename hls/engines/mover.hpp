@@ -37,7 +37,11 @@ class Mover {
 
   void finish(const Word& word, hls::stream<Beat>& out, Words& to_hash, Notes& notes) {
 #pragma HLS inline
-    if (goes_to(kToOutput)) out.write(make_beat(word, goes_to(kToTlast)));
+    const bool is_from_parser = move_.source == kFromReceipts;
+    if (goes_to(kToOutput)) {
+      const Word beat = checksum_.pass(word, is_from_parser, is_from_parser && move_.beats[1]);
+      out.write(make_beat(beat, goes_to(kToTlast)));
+    }
     if (Engine::kHashes) to(kToHash, to_hash, word);
     if (Engine::kHashes && goes_to(kToNote)) notes[move_.note.to_uint()] = word;
     busy_ = move_.beats != 1;
@@ -50,7 +54,16 @@ class Mover {
 
   Move<Engine> move_ = {0, 0, 0, 0};
   Flag busy_ = 0;
+  ResponseChecksum checksum_;
 };
+
+// A stream joins two tasks, so what the mover keeps for later passes through this one.
+// @kernel Mover
+template <class Tag>
+void hand_back(Words& parked, Words& unparked) {
+#pragma HLS pipeline II = 1 style = flp
+  unparked.write(parked.read());
+}
 
 }  // namespace pqk
 

@@ -1,7 +1,8 @@
 // A job as a program: a short list of moves of words between an engine's streams.
 //
 // A program's early steps start a job and its late steps finish one. engines/job_scheduler.hpp runs
-// the early steps of one job together with the late steps of an older one.
+// the early steps of one job together with the late steps of an older one. A job that passes
+// through the arithmetic twice has middle steps too, which run half way between.
 //
 // An Engine describes its jobs to the parser, the scheduler and the mover:
 //   kFamily, kHashes, has(order)   what it can do; has() is not asked about HASH
@@ -12,8 +13,8 @@
 //   Command, command(order)        what its arithmetic is told for each job but a HASH
 //   kNoteBeats                     the size of a note; a power of two
 //   kLag                           how many jobs start before the first one is finished. The
-//   streams
-//                                  that early steps write must hold that many
+//                                  streams that early steps write must hold that many
+//   kReencryptionLag               the same for REENCRYPT; even if that has middle steps
 #ifndef PYNQKEM_HLS_PROGRAM_HPP
 #define PYNQKEM_HLS_PROGRAM_HPP
 
@@ -32,9 +33,13 @@ struct Order {
   ap_uint<kParamBits> params;
   MessageBytes message_bytes;
   BeatCount digest_beats;
+  Flag has_checksums;
 
-  bool has_arithmetic() const { return kind >= PQK_KIND_KEYGEN && kind <= PQK_KIND_DECAPS; }
-  bool decrypts() const { return kind == PQK_KIND_DECRYPT || kind == PQK_KIND_DECAPS; }
+  bool reencrypts() const { return kind == PQK_KIND_REENCRYPT; }
+  bool has_arithmetic() const {
+    return kind >= PQK_KIND_KEYGEN && (has_checksums || !reencrypts());
+  }
+  bool decrypts() const { return kind == PQK_KIND_DECRYPT || kind >= PQK_KIND_DECAPS; }
 };
 
 inline BeatCount message_beats(const Order& order) {
@@ -43,13 +48,16 @@ inline BeatCount message_beats(const Order& order) {
 }
 
 // What every engine has. An engine numbers its own from kOwnSources, kOwnSinks and kOwnLengths.
-// A job has two notes, which carry values from its early steps to its late ones.
+// A job has notes, which carry values from its early steps to later ones.
+constexpr int kNotes = 4;
 enum Source { kFromInput, kFromReceipts, kFromDigest, kFromNote, kOwnSources };
 constexpr uint16_t kToOutput = 1, kToTlast = 2, kToHash = 4, kToNote = 8, kOwnSinks = 16;
 enum Length { kOneBeat, kJobMessage, kJobDigest, kOwnLengths };
 
+enum Stage { kEarly, kMiddle, kLate };
+
 struct ProgramStep {
-  bool late = false;
+  uint8_t stage = kEarly;
   uint8_t length = 0;
   uint8_t source = 0;
   uint16_t sinks = 0;
@@ -59,12 +67,18 @@ struct ProgramStep {
   uint8_t prefix = 0;  // a byte in front of the message, unless 0
   uint8_t message_length = 0;
   uint8_t digest_length = 0;
-  uint8_t function = 0;         // for an engine that has several
-  bool ends_in_a_byte = false;  // the message has one byte past its length
+  uint8_t function = 0;            // for an engine that has several
+  bool ends_in_a_byte = false;     // the message has one byte past its length
+  bool starts_encryption = false;  // it gives the arithmetic a second command
 
   constexpr ProgramStep using_note(uint8_t number) const {
     ProgramStep step = *this;
     step.note = number;
+    return step;
+  }
+  constexpr ProgramStep starting_encryption() const {
+    ProgramStep step = *this;
+    step.starts_encryption = true;
     return step;
   }
   constexpr ProgramStep opening_hash(uint8_t message, uint8_t digest,
@@ -85,10 +99,13 @@ struct ProgramStep {
 };
 
 constexpr ProgramStep early(uint8_t length, uint8_t source, uint16_t sinks) {
-  return {false, length, source, sinks};
+  return {kEarly, length, source, sinks};
+}
+constexpr ProgramStep middle(uint8_t length, uint8_t source, uint16_t sinks) {
+  return {kMiddle, length, source, sinks};
 }
 constexpr ProgramStep late(uint8_t length, uint8_t source, uint16_t sinks) {
-  return {true, length, source, sinks};
+  return {kLate, length, source, sinks};
 }
 
 constexpr int kMostProgramSteps = 128;

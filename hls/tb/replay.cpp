@@ -66,9 +66,11 @@ std::vector<Exchange> read_exchanges(const char* path) {
     long request_beats = 0, response_beats = 0;
     file >> std::dec >> request_beats >> response_beats;
     next.request = read_packet(file, request_beats, sent);
-    next.response = read_packet(file, response_beats, expected);
+    // A piece of a request has no response of its own.
+    next.response = response_beats == 0 ? Packet() : read_packet(file, response_beats, expected);
   }
   if (exchanges.empty()) throw std::invalid_argument("it has no packets");
+  if (exchanges.back().response.empty()) throw std::invalid_argument("expected a last response");
   return exchanges;
 }
 

@@ -95,7 +95,7 @@ def _probes(states: list[str]) -> str:
         "      int tasks, bit beat_in, longint unsigned beat, bit last_out);",
         f"  wire [{8 * count - 1}:0] states;",
         *(f"  assign states[{8 * i}+:8] = {state};" for i, state in enumerate(states)),
-        f"  always @(posedge clk) if (rst_n) hlsflow_observe(states, {count},",
+        f"  always @(posedge clk) if (rst_n && !top.rst) hlsflow_observe(states, {count},",
         "      in_valid && in_ready, in_data, out_valid && out_ready && out_last);",
     ]
     return "\n".join(lines)

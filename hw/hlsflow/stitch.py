@@ -9,10 +9,21 @@ from .fifos import Fifo, choose_fifo
 from .lowering.graph import Origin
 from .lowering.network import Network, Ram, Stream, Task
 from .pipeline.module import MODULE, Module, identifier
+from .wiping import gated_stores
 
 _WRITING = ("data", "claim", "push", "room")
 _READING = ("data", "valid", "take")
 _CLOCK = {"clk": "ap_clk", "rst": "rst"}
+# The FIFOs' write addresses run on under `wipe`, so the reset lasts one cycle more to rewind them.
+_RESET = """\
+  reg rst, wipe, rewind;
+  reg [{top}:0] sweep;
+  always @(posedge ap_clk) begin
+    wipe <= !ap_rst_n;
+    rewind <= wipe && ap_rst_n;
+    rst <= wipe || !ap_rst_n;
+    sweep <= wipe ? sweep + 1'b1 : 0;
+  end"""
 
 _Named = TypeVar("_Named", Stream, Task)
 
@@ -47,7 +58,11 @@ def _link(port: str, wire: str, signals: Iterable[str]) -> dict[str, str]:
     return {f"{port}_{signal}": f"{wire}_{signal}" for signal in signals}
 
 
-def _fifo(stream: Stream, name: str, fifo: Fifo, registered: bool) -> Iterator[str]:
+def _gate(wire: str, width: int) -> str:
+    return f"wipe ? {width}'d0 : {wire}"
+
+
+def _fifo(stream: Stream, name: str, fifo: Fifo, registered: bool, gated: bool) -> Iterator[str]:
     yield _wires(f"{name}_in", stream.width, _WRITING)
     yield _wires(f"{name}_out", stream.width, _READING)
     end = f"{name}_out"
@@ -57,6 +72,9 @@ def _fifo(stream: Stream, name: str, fifo: Fifo, registered: bool) -> Iterator[s
         ports = _CLOCK | _link("in", end, _READING) | _link("out", f"{name}_out", _READING)
         yield _instance("stream_register", f"{name}_out_fifo", {"WIDTH": stream.width}, ports)
     ports = _CLOCK | _link("in", f"{name}_in", _WRITING) | _link("out", end, _READING)
+    ports["rewind"] = "rewind"
+    if gated:
+        ports["in_data"] = _gate(ports["in_data"], stream.width)
     yield _instance(fifo.module, f"{name}_fifo", fifo.parameters, ports)
 
 
@@ -64,8 +82,10 @@ def _ram_name(task: str, ram: Ram, number: int) -> str:
     return f"{task}_{identifier(ram.name)}_ram{number}"
 
 
-def _task(task: Task, name: str, module: str, streams: dict[Stream, str]) -> Iterator[str]:
-    ports = dict(_CLOCK)
+def _task(
+    task: Task, name: str, module: str, streams: dict[Stream, str], gated: set[Stream | Ram]
+) -> Iterator[str]:
+    ports = _CLOCK | {"wipe": "wipe"}
     for i, read in enumerate(task.reads):
         ports |= _link(f"in{i}", f"{streams[read.stream]}_out", _READING)
     for i, write in enumerate(task.writes):
@@ -76,6 +96,9 @@ def _task(task: Task, name: str, module: str, streams: dict[Stream, str]) -> Ite
         widths = {way + part: size for way in ("read", "write") for part, size in sizes.items()}
         yield from (f"  wire [{width - 1}:0] {wire}_{port};" for port, width in widths.items())
         own = _CLOCK | {port: f"{wire}_{port}" for port in widths}
+        own["write_address"] = f"wipe ? sweep[{address - 1}:0] : {wire}_write_address"
+        if ram in gated:
+            own["write_data"] = _gate(own["write_data"], ram.width)
         yield _instance("ram", wire, {"WIDTH": ram.width, "ADDRESS_BITS": address}, own)
         ports |= _link(f"ram{i}", wire, widths)
     yield _instance(module, f"{name}_task", {}, ports)
@@ -93,9 +116,9 @@ def _axi_ports(network: Network, streams: dict[Stream, str]) -> tuple[list[str],
     first, last = f"{streams[network.input]}_in", f"{streams[network.output]}_out"
     flows = {
         f"{first}_data": beats[0],
-        f"{first}_push": f"{source}_TVALID && {first}_room",
+        f"{first}_push": f"wipe || {source}_TVALID && {first}_room && !rst",
         f"{first}_claim": f"{first}_push",
-        f"{source}_TREADY": f"{first}_room",
+        f"{source}_TREADY": f"{first}_room && !rst",
         beats[1]: f"{last}_data",
         f"{sink}_TVALID": f"{last}_valid",
         f"{last}_take": f"{last}_valid && {sink}_TREADY",
@@ -108,15 +131,17 @@ def stitch(network: Network, task_modules: dict[Task, Module]) -> str:
     streams, tasks = _unique_names(network.streams), _unique_names(network.tasks)
     declarations, assignments = _axi_ports(network, streams)
     lines = [f"module {_top_module(network)}(", ",\n".join(f"    {d}" for d in declarations), ");"]
-    lines.append("  wire rst = !ap_rst_n;")
+    addresses = [ram.read_address.width for task in tasks for ram in task.rams]
+    lines.append(_RESET.format(top=max(addresses, default=1) - 1))
+    gated = gated_stores(network, task_modules)
     for stream, name in streams.items():
         fifo = task_modules[stream.writer].fifos[stream] if stream.writer else choose_fifo(stream)
         registered = stream.reader is not None and stream in task_modules[stream.reader].registered
-        lines += _fifo(stream, name, fifo, registered)
+        lines += _fifo(stream, name, fifo, registered, stream in gated)
     modules: dict[str, str] = {}
     for task, name in tasks.items():
         module = modules.setdefault(task_modules[task].text, f"{network.name}_{name}")
-        lines += _task(task, name, module, streams)
+        lines += _task(task, name, module, streams, gated)
     lines += [*assignments, "endmodule", ""]
     lines += [text.replace(MODULE, module, 1) for text, module in modules.items()]
     return "\n".join(lines)

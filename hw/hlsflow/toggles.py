@@ -77,7 +77,7 @@ def _counting(parts: dict[str, list[str]]) -> str:
     lines = [
         '  import "DPI-C" function void hlsflow_count_cycle(int parts);',
         '  import "DPI-C" function void hlsflow_count_changes(int part, int bits, int changed);',
-        "  always @(posedge clk) if (rst_n) begin",
+        "  always @(posedge clk) if (rst_n && !top.rst) begin",
         f"    hlsflow_count_cycle({len(parts)});",
     ]
     for number, (part, registers) in enumerate(parts.items()):

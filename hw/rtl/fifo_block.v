@@ -7,6 +7,7 @@ module fifo_block #(
 ) (
     input  wire             clk,
     input  wire             rst,
+    input  wire             rewind,
     input  wire [WIDTH-1:0] in_data,
     input  wire             in_claim,
     input  wire             in_push,
@@ -23,17 +24,19 @@ module fifo_block #(
   reg stored, fetched_valid, freed;
 
   wire advance = !out_valid || out_take;
-  wire fetch = stored && (!fetched_valid || advance);
+  wire fetch = rst || stored && (!fetched_valid || advance);
 
   assign in_room = !spare[ADDRESS_BITS];
 
   always @(posedge clk) begin
     if (in_push) items[write_at] <= in_data;
     if (fetch) fetched <= items[read_at];
-    if (advance) out_data <= fetched;
+    if (rst) out_data <= 0;
+    else if (advance) out_data <= fetched;
+    if (rewind) write_at <= 0;
+    else if (in_push) write_at <= write_at + 1'b1;
 
     if (rst) begin
-      write_at <= 0;
       read_at <= 0;
       spare <= ROOM - 1;
       freed <= 0;
@@ -41,7 +44,6 @@ module fifo_block #(
       fetched_valid <= 0;
       out_valid <= 0;
     end else begin
-      if (in_push) write_at <= write_at + 1'b1;
       if (fetch) read_at <= read_next;
       if (in_claim != freed) spare <= spare + {{ADDRESS_BITS{!freed}}, 1'b1};
       freed <= fetch;

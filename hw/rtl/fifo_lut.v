@@ -2,7 +2,8 @@
 // pushed. Both flags are registers, so no path runs from one side to the other.
 //
 // The writer claims a place for each item, with its push or before it. `in_room` says that fewer
-// than ROOM places are claimed. The reader takes only what is valid.
+// than ROOM places are claimed. The reader takes only what is valid. In reset, pushes still
+// overwrite the items in turn, and `rewind` must come last.
 module fifo_lut #(
     parameter WIDTH = 1,
     parameter ADDRESS_BITS = 2,  // 2 to 6
@@ -10,6 +11,7 @@ module fifo_lut #(
 ) (
     input  wire             clk,
     input  wire             rst,
+    input  wire             rewind,
     input  wire [WIDTH-1:0] in_data,
     input  wire             in_claim,
     input  wire             in_push,
@@ -36,15 +38,15 @@ module fifo_lut #(
 
   always @(posedge clk) begin
     if (in_push) items[write_at] <= in_data;
+    if (rewind) write_at <= 0;
+    else if (in_push) write_at <= after(write_at);
 
     if (rst) begin
-      write_at <= 0;
       read_at <= 0;
       spare <= ROOM - 1;
       freed <= 0;
       out_valid <= 0;
     end else begin
-      if (in_push) write_at <= after(write_at);
       if (out_take) read_at <= after(read_at);
       if (in_claim != freed) spare <= spare + {{ADDRESS_BITS{!freed}}, 1'b1};
       freed <= out_take;

@@ -5,6 +5,7 @@ module fifo_register #(
 ) (
     input  wire             clk,
     input  wire             rst,
+    input  wire             rewind,
     input  wire [WIDTH-1:0] in_data,
     input  wire             in_claim,
     input  wire             in_push,
@@ -16,7 +17,8 @@ module fifo_register #(
   assign in_room = !out_valid;
 
   always @(posedge clk) begin
-    if (in_push) out_data <= in_data;
+    if (rst) out_data <= 0;
+    else if (in_push) out_data <= in_data;
     if (rst) out_valid <= 0;
     else out_valid <= out_valid ? !out_take : in_push;
   end

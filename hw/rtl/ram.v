@@ -1,5 +1,4 @@
-// A RAM with one read port and one write port. A read is answered in the next cycle. Reset does not
-// clear the contents.
+// A RAM with one read port and one write port. A read is answered in the next cycle.
 module ram #(
     parameter WIDTH = 1,
     parameter ADDRESS_BITS = 1

@@ -17,7 +17,8 @@ module stream_register #(
   assign in_take = in_valid && advance;
 
   always @(posedge clk) begin
-    if (advance) out_data <= in_data;
+    if (rst) out_data <= 0;
+    else if (advance) out_data <= in_data;
     if (rst) out_valid <= 0;
     else out_valid <= in_valid || !advance;
   end

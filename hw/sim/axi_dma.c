@@ -5,7 +5,6 @@
 
 enum {
   BEAT_BYTES = 8,
-  FIRST_BEAT_CYCLES = 40,
   RESET_CYCLES = 32, /* longer than a register access, so that a driver has to poll */
   CONTROL_AT_RESET = 0x10002,
   ERRORS = PQK_DMA_INTERNAL_ERROR | PQK_DMA_SLAVE_ERROR | PQK_DMA_DECODE_ERROR
@@ -13,7 +12,7 @@ enum {
 
 void sim_dma_init(struct sim_dma* dma, struct sim_dram* dram) {
   const struct sim_channel halted = {.control = CONTROL_AT_RESET, .status = PQK_DMA_HALTED};
-  *dma = (struct sim_dma){.dram = dram, .send = halted, .receive = halted};
+  *dma = (struct sim_dma){.dram = dram, .first_beat_cycles = dma->first_beat_cycles, .send = halted, .receive = halted};
 }
 
 void sim_dma_tick(struct sim_dma* dma) {
@@ -67,6 +66,7 @@ void sim_channel_push(struct sim_channel* receive, struct sim_beat beat) {
     return;
   }
   pqk_store64(receive->memory + receive->moved_bytes, beat.data);
+  pqk_store64(receive->dram + receive->moved_bytes, beat.data);
   receive->moved_bytes += BEAT_BYTES;
   if (beat.last) complete(receive);
 }
@@ -92,9 +92,11 @@ static void write_length(struct sim_dma* dma, struct sim_channel* channel, uint3
   if ((channel->status & PQK_DMA_HALTED) || channel->memory || length == 0) return;
   channel->length = length;
   channel->moved_bytes = 0;
-  channel->delay = FIRST_BEAT_CYCLES;
+  channel->delay = dma->first_beat_cycles;
   channel->status &= ~(uint32_t)PQK_DMA_IDLE;
   channel->memory = sim_dram_at(dma->dram, channel->address, length);
+  channel->dram = channel->memory;
+  if (dma->dram->is_coherent) channel->memory = sim_dram_cached_at(dma->dram, channel->address, length);
   if (!channel->memory) {
     sim_channel_fail(channel, PQK_DMA_DECODE_ERROR);
   } else if (channel->address % BEAT_BYTES != 0) {

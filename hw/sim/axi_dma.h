@@ -9,12 +9,14 @@ struct sim_channel {
   uint64_t address;
 
   uint8_t* memory; /* of the transfer under way, or NULL */
+  uint8_t* dram;   /* the same, unless `memory` is in the cache */
   uint32_t moved_bytes;
   uint32_t delay; /* cycles until its first beat may move */
 };
 
 struct sim_dma {
   struct sim_dram* dram;
+  unsigned first_beat_cycles; /* which sim_dma_init keeps */
   struct sim_channel send, receive;
   uint32_t reset_cycles; /* until a reset is over */
 };

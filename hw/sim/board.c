@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "axi_dma.h"
+#include "common/bytes.h"
 #include "fpga/registers.h"
 #include "ps7.h"
 
@@ -11,6 +12,10 @@ enum {
   DMA_SPAN = 0x10000,
   GPIO_BASE = 0x41200000,
   REGISTER_CYCLES = 15,
+  FIRST_BEAT_CYCLES = 40,
+  PERMILLE = 1000,
+  BEAT_BYTES = 8,
+  LINE_BYTES = 32,
   ANSWER_CYCLE_LIMIT = 1000, /* for a circuit's answer to a register access */
   SWALLOWED_BEATS = 4,       /* that the receive channel takes, and loses, before it is armed */
   MAX_STALL_PERCENT = 90
@@ -24,8 +29,10 @@ struct sim_board {
   struct sim_ps7 ps7;
   pqk_device device;
 
+  struct sim_pace pace;
   uint64_t cycles, last_beat;
   uint32_t gpio;
+  uint64_t held_since; /* while the GPIO holds the engine in reset */
   bool engine_stuck;
   bool offering;      /* a request beat is on offer, and AXI forbids taking it back */
   unsigned swallowed; /* since the receive channel was last armed or reset */
@@ -38,11 +45,18 @@ struct sim_board {
 
 /* ---- Stalls and faults ---- */
 
-static bool stalls(struct sim_board* board) {
-  if (board->stall_percent == 0) return false;
-  /* Knuth's 64-bit linear congruential generator, of which the high bits are good. */
+/* Knuth's 64-bit linear congruential generator, of which the high bits are good. */
+static uint64_t random_below(struct sim_board* board, uint64_t limit) {
   board->random_state = (board->random_state * 6364136223846793005U) + 1442695040888963407U;
-  return (board->random_state >> 33) % 100 < board->stall_percent;
+  return (board->random_state >> 33) % limit;
+}
+
+static bool stalls(struct sim_board* board) {
+  return board->stall_percent != 0 && random_below(board, 100) < board->stall_percent;
+}
+
+static bool has_slot(const struct sim_board* board, unsigned permille) {
+  return board->cycles * permille % PERMILLE < permille;
 }
 
 static bool is_due(const struct sim_board* board, enum sim_fault fault) {
@@ -64,6 +78,9 @@ static enum event event_of(enum sim_fault fault) {
     case SIM_EARLY_RESPONSE_TLAST:
     case SIM_MISSING_RESPONSE_TLAST:
     case SIM_RECEIVE_ERROR:
+    case SIM_FLIPPED_RESPONSE_BIT:
+    case SIM_SWAPPED_RESPONSE_BEATS:
+    case SIM_STALE_RESPONSE_LINE:
       return RESPONSE_BEAT;
     case SIM_FAILED_ALLOCATION:
       return ALLOCATION;
@@ -76,11 +93,48 @@ static void count_down(struct sim_board* board, enum event event) {
   if (board->fault_countdown > 0 && event_of(board->fault) == event) board->fault_countdown--;
 }
 
+/* ---- Damage to the data, which is done to the DMA's view of memory ---- */
+
+static void swap_beats(uint8_t* a, uint8_t* b) {
+  const uint64_t first = pqk_load64(a);
+  pqk_store64(a, pqk_load64(b));
+  pqk_store64(b, first);
+}
+
+static void flip_bit(struct sim_board* board, uint8_t* beat) {
+  pqk_store64(beat, pqk_load64(beat) ^ ((uint64_t)1 << random_below(board, 64)));
+}
+
+/* Before the beat at the channel's place is read. A stale line waits for the start of one. */
+static void damage_request(struct sim_board* board, const struct sim_channel* send) {
+  uint8_t* beat = send->memory + send->moved_bytes;
+  const size_t left = send->length - send->moved_bytes;
+  if (strikes(board, SIM_FLIPPED_REQUEST_BIT)) flip_bit(board, beat);
+  if (strikes(board, SIM_SWAPPED_REQUEST_BEATS)) {
+    swap_beats(beat, beat + (BEAT_BYTES * random_below(board, left / BEAT_BYTES)));
+  }
+  const bool starts_line = send->moved_bytes % LINE_BYTES == 0 || left == BEAT_BYTES;
+  if (starts_line && strikes(board, SIM_STALE_REQUEST_LINE)) memset(beat, 0, pqk_min(left, LINE_BYTES));
+}
+
+/* After a beat has been written. A stale line waits for the end of one. */
+static void damage_response(struct sim_board* board, uint8_t* start, size_t at, bool is_last) {
+  if (strikes(board, SIM_FLIPPED_RESPONSE_BIT)) flip_bit(board, start + at);
+  if (strikes(board, SIM_SWAPPED_RESPONSE_BEATS)) {
+    swap_beats(start + at, start + (BEAT_BYTES * random_below(board, (at / BEAT_BYTES) + 1)));
+  }
+  const size_t in_line = (at % LINE_BYTES) + BEAT_BYTES;
+  if ((in_line == LINE_BYTES || is_last) && strikes(board, SIM_STALE_RESPONSE_LINE)) {
+    memset(start + at + BEAT_BYTES - in_line, 0, in_line);
+  }
+}
+
 /* ---- One clock cycle ---- */
 
 static void offer_request(struct sim_board* board, struct fabric_pins* pins) {
   struct sim_channel* send = &board->dma.send;
   if (sim_channel_ready(send)) {
+    if (!board->offering) damage_request(board, send);
     if (strikes(board, SIM_STUCK_ENGINE)) board->engine_stuck = true;
     if (strikes(board, SIM_LOST_REQUEST_BEAT)) sim_channel_pop(send);
     if (strikes(board, SIM_SEND_ERROR)) sim_channel_fail(send, PQK_DMA_SLAVE_ERROR);
@@ -89,7 +143,8 @@ static void offer_request(struct sim_board* board, struct fabric_pins* pins) {
       board->fabric_ops->reset(board->fabric);
     }
   }
-  board->offering = sim_channel_ready(send) && (board->offering || !stalls(board));
+  const bool may_offer = board->offering || has_slot(board, board->pace.send_permille);
+  board->offering = sim_channel_ready(send) && may_offer && (board->offering || !stalls(board));
   if (!board->offering) return;
   const struct sim_beat beat = sim_channel_peek(send);
   pins->in_valid = 1;
@@ -109,7 +164,7 @@ static void request_taken(struct sim_board* board) {
 
 static bool accepts_response(struct sim_board* board) {
   if (!board->dma.receive.memory) return board->swallowed < SWALLOWED_BEATS;
-  return sim_channel_ready(&board->dma.receive) && !stalls(board);
+  return sim_channel_ready(&board->dma.receive) && has_slot(board, board->pace.receive_permille) && !stalls(board);
 }
 
 static void response_given(struct sim_board* board, struct sim_beat beat) {
@@ -124,7 +179,10 @@ static void response_given(struct sim_board* board, struct sim_beat beat) {
   if (strikes(board, SIM_RECEIVE_ERROR)) {
     sim_channel_fail(receive, PQK_DMA_SLAVE_ERROR);
   } else if (!strikes(board, SIM_LOST_RESPONSE_BEAT)) {
+    uint8_t* start = receive->memory;
+    const size_t at = receive->moved_bytes;
     sim_channel_push(receive, beat);
+    if (receive->moved_bytes > at) damage_response(board, start, at, beat.last);
   }
   count_down(board, RESPONSE_BEAT);
 }
@@ -144,33 +202,42 @@ static void tick(struct sim_board* board) {
   sim_dma_tick(&board->dma);
 }
 
-/* ---- The table of operations. Time passes only in register accesses. ---- */
-
-static void spend_register_access(struct sim_board* board) {
-  for (unsigned i = 0; i < REGISTER_CYCLES; i++) tick(board);
+void sim_board_idle(struct sim_board* board, uint64_t cycles) {
+  for (uint64_t i = 0; i < cycles; i++) tick(board);
 }
+
+/* ---- The table of operations. Time passes only in register accesses. ---- */
 
 static uint32_t read32(void* context, uint64_t address) {
   struct sim_board* board = context;
-  spend_register_access(board);
+  sim_board_idle(board, board->pace.register_cycles);
   if (address - DMA_BASE < DMA_SPAN) {
     return sim_dma_read(&board->dma, (uint32_t)(address - DMA_BASE));
   }
   return address == GPIO_BASE + PQK_GPIO_DATA ? board->gpio : 0;
 }
 
+/* The Verilog gets the cycles of a reset all at once, at its end. */
+static void set_reset(struct sim_board* board, uint32_t value) {
+  const bool was_held = board->gpio & PQK_GPIO_ENGINE_RESET;
+  board->gpio = value;
+  if (value & PQK_GPIO_ENGINE_RESET) {
+    board->fabric_ops->reset(board->fabric);
+    board->engine_stuck = false;
+    if (!was_held) board->held_since = board->cycles;
+  } else if (was_held && board->fabric_ops->hold_reset) {
+    board->fabric_ops->hold_reset(board->fabric, board->cycles - board->held_since);
+  }
+}
+
 static void write32(void* context, uint64_t address, uint32_t value) {
   struct sim_board* board = context;
-  spend_register_access(board);
+  sim_board_idle(board, board->pace.register_cycles);
   if (address - DMA_BASE < DMA_SPAN) {
     sim_dma_write(&board->dma, (uint32_t)(address - DMA_BASE), value);
     if (board->dma.receive.memory || board->dma.reset_cycles) board->swallowed = 0;
   } else if (address == GPIO_BASE + PQK_GPIO_DATA) {
-    board->gpio = value;
-    if (value & PQK_GPIO_ENGINE_RESET) {
-      board->fabric_ops->reset(board->fabric);
-      board->engine_stuck = false;
-    }
+    set_reset(board, value);
   }
 }
 
@@ -244,6 +311,7 @@ struct sim_board* sim_board_open(const struct fabric_ops* fabric, const char* wa
     free(board);
     return NULL;
   }
+  sim_board_set_pace(board, &(struct sim_pace){REGISTER_CYCLES, FIRST_BEAT_CYCLES, PERMILLE, PERMILLE});
   sim_dma_init(&board->dma, &board->dram);
   return board;
 }
@@ -289,6 +357,21 @@ const pqk_device* sim_board_device(struct sim_board* board, size_t transfer_byte
 
 uint64_t sim_board_cycles(const struct sim_board* board) { return board->cycles; }
 
+void sim_board_share_caches(struct sim_board* board, int shares) { board->dram.is_coherent = shares; }
+
+void sim_board_set_pace(struct sim_board* board, const struct sim_pace* pace) {
+  board->pace = *pace;
+  board->dma.first_beat_cycles = pace->first_beat_cycles;
+}
+
+const void* sim_board_engine_state(struct sim_board* board, size_t* bytes) {
+  const struct fabric_ops* ops = board->fabric_ops;
+  *bytes = 0;
+  return ops && ops->state ? ops->state(board->fabric, bytes) : NULL;
+}
+
+void sim_board_lend(struct sim_board* board, uint8_t* memory) { board->dram.lent = memory; }
+
 void sim_board_stall(struct sim_board* board, unsigned percent, uint64_t seed) {
   board->stall_percent = percent < MAX_STALL_PERCENT ? percent : MAX_STALL_PERCENT;
   board->random_state = seed;
@@ -297,6 +380,7 @@ void sim_board_stall(struct sim_board* board, unsigned percent, uint64_t seed) {
 void sim_board_inject(struct sim_board* board, enum sim_fault fault, uint64_t after) {
   board->fault = fault;
   board->fault_countdown = after;
+  board->random_state += after;
 }
 
 enum sim_fault sim_board_pending_fault(const struct sim_board* board) {

@@ -12,7 +12,8 @@ bool sim_dram_allocate(struct sim_dram* dram, pqk_dma_buffer* buffer, size_t byt
   if (index == SIM_DRAM_REGIONS || bytes == 0 || bytes > REGION_SPAN) return false;
 
   struct sim_region* region = &dram->regions[index];
-  *region = (struct sim_region){malloc(bytes), malloc(bytes), bytes};
+  *region = (struct sim_region){dram->lent ? dram->lent : malloc(bytes), malloc(bytes), bytes, dram->lent != NULL};
+  if (dram->lent) dram->lent += bytes;
   if (!region->cached || !region->stored) {
     sim_dram_release(region);
     return false;
@@ -24,7 +25,7 @@ bool sim_dram_allocate(struct sim_dram* dram, pqk_dma_buffer* buffer, size_t byt
 }
 
 void sim_dram_release(struct sim_region* region) {
-  free(region->cached);
+  if (!region->is_lent) free(region->cached);
   free(region->stored);
   *region = (struct sim_region){0};
 }

@@ -13,11 +13,14 @@ struct sim_region {
   uint8_t* cached; /* NULL while the region is free */
   uint8_t* stored;
   size_t bytes;
+  bool is_lent;
 };
 
 /* All zeros is an empty DRAM. */
 struct sim_dram {
   struct sim_region regions[SIM_DRAM_REGIONS];
+  bool is_coherent; /* the AXI DMA uses the processor's copy, and writes through to its own */
+  uint8_t* lent;    /* if not NULL, where the processor's copy of the next buffer goes */
 };
 
 bool sim_dram_allocate(struct sim_dram* dram, pqk_dma_buffer* buffer, size_t bytes);

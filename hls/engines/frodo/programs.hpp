@@ -81,12 +81,28 @@ struct Programs : ProgramTable {
     decrypt();
     encaps();
     decaps();
+    reencrypt();
   }
 
  private:
   constexpr void take_secret_and_c() {
     add(early(kSecretMatrix, kFromInput, kToNoise));
     add(early(kC, kFromInput, kToPacked));
+  }
+
+  // From seedSE || k, of which k goes to note 1.
+  constexpr void make_noise() {
+    add(early(kSeedSe, kFromDigest, kToHash)
+            .opening_hash(kSeedSe, kEncryptionNoise, kEncryptionDomain));
+    add(early(kSecret, kFromDigest, kToNote).using_note(1));
+    add(early(kEncryptionNoise, kFromDigest, kToNoise));
+  }
+
+  constexpr void give_c_and_secret(uint16_t salt_sinks) {
+    add(late(kC, kFromResults, kToOutput | kToHash).opening_hash(kSecretMessage, kSecret));
+    add(late(kSalt, kFromNote, salt_sinks));
+    add(late(kSecret, kFromNote, kToHash).using_note(1));
+    add(late(kSecret, kFromDigest, kToOutput));
   }
 
   // The note holds seedA.
@@ -130,14 +146,8 @@ struct Programs : ProgramTable {
     add(early(kSecret, kFromDigest, kToHash).opening_hash(kCoinsMessage, kCoins));
     add(early(kSecret, kFromInput, kToMessage | kToHash));
     add(early(kSalt, kFromInput, kToNote | kToHash));
-    add(early(kSeedSe, kFromDigest, kToHash)
-            .opening_hash(kSeedSe, kEncryptionNoise, kEncryptionDomain));
-    add(early(kSecret, kFromDigest, kToNote).using_note(1));
-    add(early(kEncryptionNoise, kFromDigest, kToNoise));
-    add(late(kC, kFromResults, kToOutput | kToHash).opening_hash(kSecretMessage, kSecret));
-    add(late(kSalt, kFromNote, kToOutput | kToHash));
-    add(late(kSecret, kFromNote, kToHash).using_note(1));
-    add(late(kSecret, kFromDigest, kToOutput));
+    make_noise();
+    give_c_and_secret(kToOutput | kToHash);
     end();
   }
 
@@ -153,6 +163,26 @@ struct Programs : ProgramTable {
     add(late(kCoins, kFromDigest, kToOutput));
     end();
   }
+
+  // Note 0 holds the salt, note 1 k', and note 2 the secret for a forgery. A decryption is short,
+  // so the early steps wait for it. Where c' matches, it serves as c in the other secret.
+  constexpr void reencrypt() {
+    begin(PQK_KIND_REENCRYPT);
+    add(early(kSecretMatrix, kFromInput, kToNoise));
+    add(early(kC, kFromInput, kToPacked | kToHash).opening_hash(kSecretMessage, kSecret));
+    add(early(kSalt, kFromInput, kToNote | kToHash));
+    add(early(kSecret, kFromInput, kToHash));
+    add(early(kSecret, kFromDigest, kToNote).using_note(2));
+    add(early(kSecret, kFromInput, kToHash).opening_hash(kCoinsMessage, kCoins));
+    add(early(kSeedA, kFromInput, kToMatrixSeed).starting_encryption());
+    add(early(kSecret, kFromPlain, kToMessage | kToHash));
+    add(early(kSalt, kFromNote, kToHash));
+    make_noise();
+    add(early(kPackedB, kFromInput, kToPacked));
+    give_c_and_secret(kToHash);
+    add(late(kSecret, kFromNote, kToOutput).using_note(2));
+    end();
+  }
 };
 
 // What the parser and the scheduler need to know.
@@ -164,6 +194,7 @@ struct Jobs {
   static constexpr bool kHashes = true;
   static constexpr int kNoteBeats = 8;
   static constexpr int kLag = 1;  // the next job's hashing hides behind this one's matrix
+  static constexpr int kReencryptionLag = kLag;
 
   static bool has(const Order& order) {
 #pragma HLS inline

@@ -27,7 +27,7 @@ void deal_jobs(hls::stream<Order>& orders, Words& input, hls::stream<Job>& to_co
                Words& binomial_bytes, hls::stream<Job>& sample_jobs, Words& sample_seeds,
                Nonces& nonces) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Job job = {{0, 0, 0, 0, 0}};
+  static hls_thread_local Job job = {{0, 0, 0, 0, 0, 0}};
 #pragma HLS reset variable = job
   static hls_thread_local BeatCount beats_left = 0;
   static hls_thread_local ap_uint<2> seed_words_left = 0;
@@ -106,7 +106,7 @@ inline ap_uint<bits_for(kOutlets - 1)> outlet_of(const Job& job) {
   }
 }
 
-// Each job's output and its receipt; at the end of a transfer, the trailer.
+// Each job's output, its checksum and its receipt; at the end of a transfer, the trailer.
 // @kernel Mover
 template <class Tag>
 void collect_results(hls::stream<Job>& jobs, Link outlets[kOutlets], Words& receipts,
@@ -114,24 +114,32 @@ void collect_results(hls::stream<Job>& jobs, Link outlets[kOutlets], Words& rece
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local ap_uint<bits_for(kOutlets - 1)> outlet = 0;
   static hls_thread_local OutputBeats beats_left = 0;
-  static hls_thread_local Flag busy = 0, is_end = 0;
+  static hls_thread_local Flag busy = 0, is_end = 0, owes_checksum = 0;
+  static hls_thread_local ResponseChecksum checksum;
+#pragma HLS reset variable = checksum
 
   if (!busy) {
     const Job job = jobs.read();
     is_end = job.order.is_end;
+    owes_checksum = job.order.has_checksums && !is_end;
     beats_left = job.output_beats();
     outlet = outlet_of(job);
     busy = 1;
     return;
   }
-  busy = beats_left != 0 && !is_end;
+  const bool is_output = beats_left != 0 && !is_end;
   Word word = 0;
   for (int i = 0; i < kOutlets; i++) {
-    if (busy && outlet == i) word |= outlets[i].read();
+    if (is_output && outlet == i) word |= outlets[i].read();
   }
-  if (!busy) word |= receipts.read();
-  out.write(make_beat(word, is_end));
-  beats_left--;
+  if (!is_output) word |= receipts.read();
+  out.write(make_beat(checksum.pass(word, !is_output, !is_output && owes_checksum), is_end));
+  if (is_output) {
+    beats_left--;
+  } else {
+    busy = owes_checksum;
+    owes_checksum = 0;
+  }
 }
 
 template <int KeccakCores>
@@ -139,7 +147,7 @@ void engine(hls::stream<Beat>& in, hls::stream<Beat>& out) {
 #pragma HLS dataflow
   hls_thread_local hls::stream<Order, 2> orders("orders");
   hls_thread_local hls::stream<Job, kJobsInFlight> to_collect("to_collect");
-  hls_thread_local hls::stream<Word, kJobsInFlight> receipts("receipts");
+  hls_thread_local hls::stream<Word, 2 * kJobsInFlight> receipts("receipts");
   hls_thread_local hls::stream<HashRequest, 2> hashes("hashes");
   hls_thread_local hls::stream<Job, 2> matrix_jobs("matrix_jobs"), binomial_jobs("binomial_jobs"),
       sample_jobs("sample_jobs");

@@ -21,7 +21,7 @@ template <class Tag>
 void plan_matrices(hls::stream<Job>& jobs, hls::stream<MatrixChoice>& choices,
                    hls::stream<MatrixUse>& uses, hls::stream<MatmulOrder>& orders) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Job job = {{0, 0, 0, 0, 0}};
+  static hls_thread_local Job job = {{0, 0, 0, 0, 0, 0}};
 #pragma HLS reset variable = job
   static hls_thread_local ap_uint<2> step = 0;
 

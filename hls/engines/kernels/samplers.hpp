@@ -75,7 +75,7 @@ void request_samples(hls::stream<Job>& jobs, Words& seeds, Nonces& nonces,
                      hls::stream<Flag>& verdicts, hls::stream<Run>& runs,
                      hls::stream<ExpandRequest>& requests, hls::stream<Expansion>& expansions) {
 #pragma HLS pipeline II = 1 style = flp
-  static hls_thread_local Job job = {{0, 0, 0, 0, 0}};
+  static hls_thread_local Job job = {{0, 0, 0, 0, 0, 0}};
 #pragma HLS reset variable = job
   static hls_thread_local SeedBuffer seed;
 #pragma HLS reset variable = seed

@@ -13,8 +13,9 @@ namespace mlkem {
 // @kernel Mover
 template <class Jobs>
 void move_words(hls::stream<Move<Jobs>>& moves, Words& input, Words& receipts, Words& digest,
-                Words& results, hls::stream<Beat>& out, Words& to_hash, Words& noise_seed,
-                Words& matrix_seed, Words& message, Words& key, Words& ciphertext) {
+                Words& results, Words& unparked, hls::stream<Beat>& out, Words& to_hash,
+                Words& noise_seed, Words& matrix_seed, Words& message, Words& key,
+                Words& ciphertext, Words& parked) {
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local Mover<Jobs> mover;
 #pragma HLS reset variable = mover
@@ -24,6 +25,8 @@ void move_words(hls::stream<Move<Jobs>>& moves, Words& input, Words& receipts, W
 
   Word word = mover.start(moves, input, receipts, digest, notes);
   word |= mover.from(kFromResults, results);
+  word |= mover.from(kFromParked, unparked);
+  mover.to(kToParked, parked, word);
   mover.to(kToNoiseSeed, noise_seed, word);
   mover.to(kToMatrixSeed, matrix_seed, word);
   mover.to(kToMessage, message, word);
@@ -87,11 +90,16 @@ void engine(hls::stream<Beat>& in, hls::stream<Beat>& out) {
   hls_thread_local hls::stream<Word, kLag * kVectorBeats> key("key");
   hls_thread_local hls::stream<Word, kLag * beats_in(kCiphertext, PQK_MLKEM_1024)> ciphertext(
       "ciphertext");
+  constexpr int kParked = Engine::kReencryptionLag / 2 * beats_in(kPublicKey, PQK_MLKEM_1024);
+  hls_thread_local hls::stream<Word, kParked> parked("parked");
+  hls_thread_local hls::stream<Word, 2> unparked("unparked");
 
   hls_thread_local hls::task parse(parse_jobs<Engine>, in, orders, input, receipts);
   hls_thread_local hls::task schedule(schedule_jobs<Engine>, orders, moves, hashes, commands);
-  hls_thread_local hls::task mover(move_words<Engine>, moves, input, receipts, digest, results, out,
-                                   to_hash, noise_seed, matrix_seed, message, key, ciphertext);
+  hls_thread_local hls::task mover(move_words<Engine>, moves, input, receipts, digest, results,
+                                   unparked, out, to_hash, noise_seed, matrix_seed, message, key,
+                                   ciphertext, parked);
+  hls_thread_local hls::task park(hand_back<Tag>, parked, unparked);
   Behind::network(hashes, to_hash, digest, commands, noise_seed, matrix_seed, message, key,
                   ciphertext, results);
 }

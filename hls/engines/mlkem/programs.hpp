@@ -8,13 +8,14 @@
 namespace pqk {
 namespace mlkem {
 
-enum OwnSource { kFromResults = kOwnSources };
+enum OwnSource { kFromResults = kOwnSources, kFromParked };
 
 constexpr uint16_t kToNoiseSeed = kOwnSinks;
 constexpr uint16_t kToMatrixSeed = kOwnSinks << 1;
 constexpr uint16_t kToMessage = kOwnSinks << 2;
 constexpr uint16_t kToKey = kOwnSinks << 3;
 constexpr uint16_t kToCiphertext = kOwnSinks << 4;
+constexpr uint16_t kToParked = kOwnSinks << 5;
 
 enum OwnLength {
   kNothing = kOwnLengths,
@@ -76,6 +77,8 @@ struct Programs : ProgramTable {
     }
     mlkem_encaps();
     kyber_encaps();
+    mlkem_reencrypt();
+    kyber_reencrypt();
   }
 
  private:
@@ -184,6 +187,54 @@ struct Programs : ProgramTable {
     add(late(kBytes32, kFromNote, kToOutput).using_note(1));
     end();
   }
+
+  // A public key is parked until its job has been decrypted. The older one leaves first.
+  constexpr void take_keys(const ProgramStep& public_key) {
+    add(early(kVector, kFromInput, kToKey));
+    add(middle(kVector, kFromParked, kToKey).starting_encryption());
+    add(middle(kBytes32, kFromParked, kToMatrixSeed));
+    add(public_key);
+  }
+
+  // Note 0 gets the ciphertext's hash, note 1 H(pk), and note 2 K'.
+  constexpr void derive_coins(Source key_hash) {
+    add(early(kBytes32, kFromDigest, kToNote));
+    add(early(kBytes32, key_hash, kToNote).using_note(1));
+    add(with_g(middle(kBytes32, kFromResults, kToMessage | kToHash), kBytes64));
+    add(middle(kBytes32, kFromNote, kToHash).using_note(1));
+    add(middle(kBytes32, kFromDigest, kToNote).using_note(2));
+    add(last_seed(middle(kBytes32, kFromDigest, kToNoiseSeed)));
+  }
+
+  // It hashes the public key itself. The ARM refuses a secret key that holds another hash.
+  constexpr void mlkem_reencrypt() {
+    begin(PQK_KIND_REENCRYPT);
+    add(with_j(early(kBytes32, kFromInput, kToHash), kRejection));
+    add(early(kCiphertext, kFromInput, kToCiphertext | kToHash));
+    take_keys(with_h(early(kPublicKey, kFromInput, kToParked | kToHash), kPublicKey));
+    derive_coins(kFromDigest);
+    add(late(kCiphertext, kFromResults, kToOutput));
+    add(late(kBytes32, kFromNote, kToOutput).using_note(2));
+    add(late(kBytes32, kFromNote, kToOutput));
+    add(late(kBytes32, kFromNote, kToOutput).using_note(1));
+    end();
+  }
+
+  // Note 3 holds z.
+  constexpr void kyber_reencrypt() {
+    begin_variant(PQK_KIND_REENCRYPT);
+    add(early(kBytes32, kFromInput, kToNote).using_note(3));
+    add(with_h(early(kCiphertext, kFromInput, kToCiphertext | kToHash), kCiphertext));
+    take_keys(early(kPublicKey, kFromInput, kToParked));
+    derive_coins(kFromInput);
+    for (uint8_t key = 2; key <= 3; key++) {
+      add(with_j(late(kBytes32, kFromNote, kToHash).using_note(key), kBytes64));
+      add(late(kBytes32, kFromNote, kToHash));
+    }
+    add(late(kCiphertext, kFromResults, kToOutput));
+    add(late(kBytes64, kFromDigest, kToOutput));
+    end();
+  }
 };
 
 // What the parser and the scheduler need to know.
@@ -194,7 +245,7 @@ struct Jobs {
   static constexpr int kFamily = PQK_FAMILY_MLKEM;
   static constexpr bool kHashes = true;
   static constexpr int kNoteBeats = 4;
-  static constexpr int kLag = Config::kLag;
+  static constexpr int kLag = Config::kLag, kReencryptionLag = kLag / 2 * 2;
   static constexpr int kSizeParams = PQK_MLKEM_SIZE_MASK | PQK_MLKEM_KYBER;
 
   static bool has(const Order& order) {

@@ -17,9 +17,9 @@ namespace newhope {
 // @kernel Mover
 template <class Config>
 void move_words(hls::stream<Move<Jobs<Config>>>& moves, Words& input, Words& receipts,
-                Words& digest, Words& polynomials, Words& compressed, Words& plain,
+                Words& digest, Words& polynomials, Words& compressed, Words& plain, Words& unparked,
                 hls::stream<Beat>& out, Words& to_hash, Words& noise_seed, Words& public_seed,
-                Words& message, Words& key, Words& u, Words& v) {
+                Words& message, Words& key, Words& u, Words& v, Words& parked) {
 #pragma HLS pipeline II = 1 style = flp
   static hls_thread_local Mover<Jobs<Config>> mover;
 #pragma HLS reset variable = mover
@@ -32,6 +32,8 @@ void move_words(hls::stream<Move<Jobs<Config>>>& moves, Words& input, Words& rec
   word |= mover.from(kFromCompressed, compressed);
   if (!Config::kEncryptOnly) {
     word |= mover.from(kFromPlain, plain);
+    word |= mover.from(kFromParked, unparked);
+    mover.to(kToParked, parked, word);
     mover.to(kToU, u, word);
     mover.to(kToV, v, word);
   }
@@ -42,18 +44,22 @@ void move_words(hls::stream<Move<Jobs<Config>>>& moves, Words& input, Words& rec
   mover.finish(word, out, to_hash, notes);
 }
 
-// A dataflow region may have no `if`, so a specialisation leaves the sponge out.
+// What only a whole KEM needs. A dataflow region may have no `if`, so a specialisation leaves it
+// out.
 template <class Config, bool EncryptOnly = Config::kEncryptOnly>
-struct Hashing {
-  static void network(hls::stream<HashRequest>& hashes, Words& message, Words& digest) {
-#pragma HLS inline
+struct ForKem {
+  static void network(hls::stream<HashRequest>& hashes, Words& message, Words& digest,
+                      Words& parked, Words& unparked) {
+#pragma HLS dataflow
     sponge<Config>(hashes, message, digest);
+    hls_thread_local hls::task park(hand_back<Config>, parked, unparked);
   }
 };
 
 template <class Config>
-struct Hashing<Config, true> {
-  static void network(hls::stream<HashRequest>& /*hashes*/, Words& /*message*/, Words& /*digest*/) {
+struct ForKem<Config, true> {
+  template <class... Streams>
+  static void network(Streams&... /*unused*/) {
 #pragma HLS inline
   }
 };
@@ -79,13 +85,15 @@ void engine(hls::stream<Beat>& in, hls::stream<Beat>& out) {
       message("message"), plain("plain");
   hls_thread_local hls::stream<Word, kLag * kPacked> key("key"), u("u");
   hls_thread_local hls::stream<Word, kLag * kRounded> v("v"), compressed("compressed");
+  hls_thread_local hls::stream<Word, kLag / 2 * (kPacked + kSeedWords)> parked("parked");
+  hls_thread_local hls::stream<Word, 2> unparked("unparked");
 
   hls_thread_local hls::task parse(parse_jobs<Jobs<Config>>, in, orders, input, receipts);
   hls_thread_local hls::task schedule(schedule_jobs<Jobs<Config>>, orders, moves, hashes, commands);
   hls_thread_local hls::task mover(move_words<Config>, moves, input, receipts, digest, polynomials,
-                                   compressed, plain, out, to_hash, noise_seed, public_seed,
-                                   message, key, u, v);
-  Hashing<Config>::network(hashes, to_hash, digest);
+                                   compressed, plain, unparked, out, to_hash, noise_seed,
+                                   public_seed, message, key, u, v, parked);
+  ForKem<Config>::network(hashes, to_hash, digest, parked, unparked);
   pke<Config>(commands, noise_seed, public_seed, message, key, u, v, polynomials, compressed,
               plain);
 }

@@ -8,7 +8,7 @@
 namespace pqk {
 namespace newhope {
 
-enum OwnSource { kFromPolynomials = kOwnSources, kFromCompressed, kFromPlain };
+enum OwnSource { kFromPolynomials = kOwnSources, kFromCompressed, kFromPlain, kFromParked };
 
 constexpr uint16_t kToNoiseSeed = kOwnSinks;
 constexpr uint16_t kToPublicSeed = kOwnSinks << 1;
@@ -16,6 +16,7 @@ constexpr uint16_t kToMessage = kOwnSinks << 2;
 constexpr uint16_t kToKey = kOwnSinks << 3;
 constexpr uint16_t kToU = kOwnSinks << 4;
 constexpr uint16_t kToV = kOwnSinks << 5;
+constexpr uint16_t kToParked = kOwnSinks << 6;
 
 enum OwnLength {
   kBytes32 = kOwnLengths,
@@ -47,6 +48,7 @@ struct Programs : ProgramTable {
     cca_encaps();
     cpa_decaps();
     cca_decaps();
+    reencrypt();
   }
 
  private:
@@ -61,6 +63,11 @@ struct Programs : ProgramTable {
   constexpr void take_ciphertext() {
     add(early(kPolynomial, kFromInput, kToU));
     add(early(kCompressed, kFromInput, kToV));
+  }
+  constexpr void take_and_hash_ciphertext() {
+    add(early(kPolynomial, kFromInput, kToU | kToHash).opening_hash(kCcaCiphertext, kBytes32));
+    add(early(kCompressed, kFromInput, kToV | kToHash));
+    add(early(kBytes32, kFromInput, kToHash));
   }
   constexpr void take_secret_key() { add(early(kPolynomial, kFromInput, kToKey)); }
 
@@ -147,9 +154,7 @@ struct Programs : ProgramTable {
   // Note 0 holds H(pk), and note 1 holds H(c || d).
   constexpr void cca_decaps() {
     begin_variant(PQK_KIND_DECAPS);
-    add(early(kPolynomial, kFromInput, kToU | kToHash).opening_hash(kCcaCiphertext, kBytes32));
-    add(early(kCompressed, kFromInput, kToV | kToHash));
-    add(early(kBytes32, kFromInput, kToHash));
+    take_and_hash_ciphertext();
     add(late(kBytes32, kFromPlain, kToOutput | kToHash)
             .opening_hash(kBytes64, kBytes96, kCcaCoins));
     add(late(kBytes32, kFromNote, kToHash));
@@ -158,6 +163,34 @@ struct Programs : ProgramTable {
     add(early(kBytes32, kFromDigest, kToNote).using_note(1));
     add(late(kBytes96, kFromDigest, kToOutput));
     add(late(kBytes32, kFromNote, kToOutput).using_note(1));
+    end();
+  }
+
+  // Note 0 holds H(c || d), note 1 H(pk) and then d', note 2 k', and note 3 s. A public key is
+  // parked until its job has been decrypted.
+  constexpr void reencrypt() {
+    begin(PQK_KIND_REENCRYPT);
+    add(early(kBytes32, kFromInput, kToNote).using_note(3));
+    take_and_hash_ciphertext();
+    take_secret_key();
+    add(middle(kPolynomial, kFromParked, kToKey).starting_encryption());
+    add(middle(kBytes32, kFromParked, kToPublicSeed));
+    add(early(kPublicKey, kFromInput, kToParked));
+    add(early(kBytes32, kFromInput, kToNote).using_note(1));
+    add(early(kBytes32, kFromDigest, kToNote));
+    add(middle(kBytes32, kFromPlain, kToMessage | kToHash)
+            .opening_hash(kBytes64, kBytes96, kCcaCoins));
+    add(middle(kBytes32, kFromNote, kToHash).using_note(1));
+    add(middle(kBytes32, kFromDigest, kToNote).using_note(2));
+    add(middle(kBytes32, kFromDigest, kToNoiseSeed));
+    add(middle(kBytes32, kFromDigest, kToNote).using_note(1));
+    for (uint8_t key = 2; key <= 3; key++) {
+      add(late(kBytes32, kFromNote, kToHash).using_note(key).opening_hash(kBytes64, kBytes32));
+      add(late(kBytes32, kFromNote, kToHash));
+    }
+    give_ciphertext();
+    add(late(kBytes32, kFromNote, kToOutput).using_note(1));
+    add(late(kBytes64, kFromDigest, kToOutput));
     end();
   }
 };
@@ -171,13 +204,14 @@ struct Jobs {
   static constexpr bool kHashes = !Config::kEncryptOnly;
   static constexpr int kNoteBeats = 4;
   static constexpr int kLag = 4;  // five jobs in flight cover the pipeline's latency
+  static constexpr int kReencryptionLag = kLag;
 
   static bool has(const Order& order) {
 #pragma HLS inline
     constexpr unsigned kFlags = PQK_NEWHOPE_CCA | (Config::kMaxN == 1024 ? PQK_NEWHOPE_1024 : 0) |
                                 (Config::kTrivium ? PQK_NEWHOPE_TRIVIUM : 0);
     return (Config::kEncryptOnly ? order.kind == PQK_KIND_ENCRYPT : order.has_arithmetic()) &&
-           !flagged(order, ~kFlags);
+           !flagged(order, ~kFlags) && (!order.reencrypts() || flagged(order, PQK_NEWHOPE_CCA));
   }
 
   static constexpr int kSizeParams =

@@ -146,6 +146,8 @@ __attribute__((visibility("default"))) const fabric_ops* hlsflow_fabric() {
       [](void* handle, fabric_pins* pins) { fabric_of(handle)->tick(*pins); },
       [](void* handle) { return fabric_of(handle)->diagnosis(); },
       [](void* /*handle*/) { return 0; },
+      nullptr,
+      nullptr,
   };
   return &ops;
 }

@@ -3,6 +3,7 @@
 #ifndef HLSFLOW_FABRIC_H
 #define HLSFLOW_FABRIC_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -30,6 +31,11 @@ struct fabric_ops {
   const char* (*diagnose)(void* fabric);
   /* Writes out the waveform so far. Gives 0, or the errno of the first write that failed. */
   int (*flush)(void* fabric);
+
+  /* Only the Verilog has these two. A reset of so many cycles, which if long enough wipes it. */
+  void (*hold_reset)(void* fabric, uint64_t cycles);
+  /* The simulator's memory, which has every register and RAM. */
+  const void* (*state)(void* fabric, size_t* bytes);
 };
 
 const struct fabric_ops* hlsflow_fabric(void);

@@ -1,5 +1,6 @@
 // fabric.h around the Verilator model of a design, wrapped in the module `fabric`.
 #include <Vfabric.h>
+#include <Vfabric__Syms.h>
 #include <verilated.h>
 #if VM_TRACE
 #include <verilated_vcd_c.h>
@@ -12,7 +13,7 @@
 
 namespace {
 
-constexpr int kResetCycles = 2;
+constexpr int kResetCycles = 2, kWakingCycles = 2;
 constexpr int kHalfPeriodNs = 5;
 
 #if VM_TRACE
@@ -64,12 +65,18 @@ class Instance {
 #endif
   }
 
-  void reset() {
+  void reset(uint64_t cycles = kResetCycles) {
     fabric_pins idle{};
-    model_->rst_n = 0;
-    for (int i = 0; i < kResetCycles; i++) tick(idle);
-    model_->rst_n = 1;
+    for (uint64_t i = 0; i < cycles + kWakingCycles; i++) {
+      model_->rst_n = i >= cycles;
+      tick(idle);
+    }
     context_.gotFinish(false);
+  }
+
+  const void* state(size_t* bytes) const {
+    *bytes = sizeof(Vfabric__Syms);
+    return model_->rootp->vlSymsp;
   }
 
   void tick(fabric_pins& pins) {
@@ -136,6 +143,8 @@ __attribute__((visibility("default"))) const fabric_ops* hlsflow_fabric() {
       [](void* handle, fabric_pins* pins) { instance_of(handle)->tick(*pins); },
       [](void* handle) { return instance_of(handle)->diagnosis(); },
       [](void* handle) { return instance_of(handle)->flush(); },
+      [](void* handle, uint64_t cycles) { instance_of(handle)->reset(cycles); },
+      [](void* handle, size_t* bytes) { return instance_of(handle)->state(bytes); },
   };
   return &ops;
 }

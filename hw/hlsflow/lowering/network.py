@@ -45,7 +45,7 @@ class Register:
     next: Node
 
 
-@dataclass
+@dataclass(eq=False)
 class Ram:
     name: str
     read_enable: Node

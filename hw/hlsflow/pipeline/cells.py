@@ -1,6 +1,6 @@
 """A step as cells joined bit by bit. Slices, concatenations and extensions are only wiring."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -60,11 +60,11 @@ def sources(cell: Cell) -> list[Cell]:
     return [source for operand in cell.operands for source in operand.sources]
 
 
-def behind(roots: Iterable[Cell]) -> set[Cell]:
-    """The roots and all that they depend on, in this step or an earlier one."""
+def behind(roots: Iterable[Cell], stop: Container[Cell] = ()) -> set[Cell]:
+    """The roots and all that they depend on, in this step or an earlier one, up to ``stop``."""
     found, pending = set(), list(roots)
     while pending:
         if (cell := pending.pop()) not in found:
             found.add(cell)
-            pending += sources(cell)
+            pending += [] if cell in stop else sources(cell)
     return found

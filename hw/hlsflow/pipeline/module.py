@@ -2,7 +2,7 @@
 
 A step starts, and takes its items, in a cycle when those are there and its outputs have room. From
 then on it moves a stage in every cycle: nothing stalls, and no register of the pipeline has an
-enable.
+enable. Under ``wipe`` every stream is written, and every RAM read and written; see wiping.py.
 """
 
 import itertools
@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from ..errors import CompileError
 from ..fifos import Fifo, choose_fifo, is_wide_register
 from ..lowering.graph import Node, Origin
-from ..lowering.network import Stream, Task
+from ..lowering.network import Ram, Stream, Task
 from ..rom import Rom
 from .cells import Cell, Signal
 from .schedule import Schedule, ScheduleError
@@ -34,6 +34,8 @@ class Module:
     roms: list[Rom]
     origins: dict[str, Origin]
     """Of each signal. Its copy in a later stage adds ``_s`` and the stage's number."""
+    feeding: dict[Stream | Ram, list[Stream | Ram]]
+    """For each stream and RAM that it writes, those whose data can get there in reset."""
 
 
 def identifier(name: str) -> str:
@@ -65,7 +67,13 @@ def build_module(task: Task, origins: dict[Node, Origin]) -> Module:
     writer = _Writer(step, schedule.stage)
     text = writer.text(list(fifos.values()))
     named = {name: cell.origin for cell, name in writer.names.items()}
-    return Module(text, fifos, registered, step.roms, named)
+    written: list[tuple[Stream | Ram, Cell]] = [*outputs.items()]
+    written += zip(task.rams, step.rams, strict=True)
+    feeding: dict[Stream | Ram, list[Stream | Ram]] = {}
+    for store, cell in written:
+        inputs, rams = step.feeding(cell.operands[-1])
+        feeding[store] = [*(task.reads[i].stream for i in inputs), *(task.rams[i] for i in rams)]
+    return Module(text, fifos, registered, step.roms, named, feeding)
 
 
 class _Writer:
@@ -75,7 +83,7 @@ class _Writer:
             cell: f"{identifier(cell.origin.name) or 'value'}_{number}"
             for number, cell in enumerate(step.cells)
         }
-        self._ports = ["input wire clk", "input wire rst"]
+        self._ports = ["input wire clk", "input wire rst", "input wire wipe"]
         self._carried: dict[tuple[Cell, int], set[int]] = {}
         """The bits of a cell that a later stage has a copy of."""
 
@@ -151,7 +159,7 @@ class _Writer:
                 waits[f"out{i}_waits"], claim = f"{wanted} && !{room}", f"step && {wanted}"
             width = len(cell.operands[1].signal)
             moves.append(self._drive(f"out{i}_claim", claim))
-            moves.append(self._drive(f"out{i}_push", self._when(cell, 0)))
+            moves.append(self._drive(f"out{i}_push", f"wipe || {self._when(cell, 0)}"))
             moves.append(self._drive(f"out{i}_data", self._operand(cell, 1), width))
         yield from (f"wire {name} = {test};" for name, test in waits.items())
         yield f"wire step = !({' || '.join(waits)});"
@@ -160,7 +168,8 @@ class _Writer:
     def _rams(self) -> Iterator[str]:
         for i, ram in enumerate(self._step.rams):
             for at, port in enumerate(RAM_PORTS):
-                value = self._when(ram, at) if port in ("read", "write") else self._operand(ram, at)
+                is_enable = port in ("read", "write")
+                value = f"wipe || {self._when(ram, at)}" if is_enable else self._operand(ram, at)
                 yield self._drive(f"ram{i}_{port}", value, len(ram.operands[at].signal))
 
     def _when(self, cell: Cell, enable: int) -> str:

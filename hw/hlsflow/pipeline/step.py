@@ -80,6 +80,12 @@ class Step:
         self.products = [cell for cell in logic.products if cell in live]
         self.roms = list(function.roms.values())
 
+    def feeding(self, operand: Operand) -> tuple[list[int], list[int]]:
+        """The inputs and the RAMs, by number, that reach an operand while the state is fixed."""
+        cells = behind(operand.sources, stop={*self.registers, *self.rams})
+        inputs = [i for i, each in enumerate(self.inputs) if not cells.isdisjoint(each.fields)]
+        return inputs, [i for i, ram in enumerate(self.rams) if ram in cells]
+
     def _clocked(self, origin: Origin, nodes: list[Node], launch: float = 0.0) -> Cell:
         """A cell whose output is these nodes, the first lowest."""
         cell = Cell(origin, sum(node.width for node in nodes), clocked=True, launch=launch)

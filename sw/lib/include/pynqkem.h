@@ -137,6 +137,15 @@ typedef struct pqk_traffic {
 /* The DMA transfers completed since the pqk_kem was opened; all 0 in software. */
 PQK_API pqk_traffic pqk_traffic_so_far(const pqk_kem* kem);
 
+/* What the driver has found out about the way to its engine. */
+typedef struct pqk_link {
+  int job_version; /* 2 has checksums, and 1 has none */
+  int is_coherent; /* the DMA shares the processor's caches, so a call does not sync them */
+} pqk_link;
+
+/* All 0 in software. */
+PQK_API pqk_link pqk_link_of(const pqk_kem* kem);
+
 #ifdef __cplusplus
 }
 #endif

@@ -38,8 +38,10 @@ PQK_API PQK_CHECKED pqk_status pqk_self_test(pqk_kem* kem);
 
 /* Resets the DMA and the engine, as is due when someone else has driven them. */
 PQK_API PQK_CHECKED pqk_status pqk_reset_device(const pqk_device* device);
+/* The same, but for so long that an engine from the open route clears its registers and RAMs. */
+PQK_API PQK_CHECKED pqk_status pqk_wipe_device(const pqk_device* device);
 
-/* A context for the three operations below: a site whose registers are mapped into memory. */
+/* A context for the operations below: a site whose registers are mapped into memory. */
 typedef struct pqk_mapped_site {
   pqk_site site;
   volatile uint32_t* dma;
@@ -49,6 +51,10 @@ typedef struct pqk_mapped_site {
 PQK_API uint32_t pqk_mapped_read32(void* context, uint64_t address);
 PQK_API void pqk_mapped_write32(void* context, uint64_t address, uint32_t value);
 PQK_API uint64_t pqk_mapped_now(void* context);
+PQK_API void pqk_mapped_sleep(void* context, uint64_t cycles);
+/* It needs no context. Only AArch64 lets a program sync its caches; elsewhere this fails. */
+PQK_API int pqk_mapped_sync(void* context, const pqk_dma_buffer* buffer, size_t bytes,
+                            pqk_direction direction);
 
 /* ---- Turns. The machine has one fabric, and all its threads and processes share it. ---- */
 
@@ -77,6 +83,27 @@ PQK_API PQK_CHECKED pqk_status pqk_turn_begin(pqk_user* user, uint32_t milliseco
 PQK_API PQK_CHECKED pqk_status pqk_turn_record(pqk_user* user, const pqk_loaded* loaded);
 /* Harmless outside a turn. A process that dies ends its turn. */
 PQK_API void pqk_turn_end(pqk_user* user);
+
+/* ---- Your own pqk_device, on which the library takes the turns ---- */
+
+typedef struct pqk_sharing {
+  pqk_user* user;
+  uint32_t milliseconds; /* that a call waits for its turn */
+  /* A call sets this and fails, with nothing touched, if it gets no turn or the fabric has changed.
+   * Then take a turn, see that your engine is there, and call again, which clears it. Set it
+   * yourself if you know of a change. */
+  int needs_your_turn;
+  /* Optional, for long waits. It gets the device's context. */
+  void (*sleep)(void* context, uint64_t cycles);
+} pqk_sharing;
+
+/* Like pqk_open_device, within a turn of the user. `sharing` must outlive the pqk_kem. The engine
+ * is wiped when the KEM closes, and between processes. */
+PQK_API PQK_CHECKED pqk_status pqk_open_shared(pqk_kem** kem, const pqk_scheme* scheme,
+                                               const pqk_device* device, pqk_sharing* sharing);
+PQK_API PQK_CHECKED pqk_status pqk_kernels_open_shared(pqk_kernels** kernels,
+                                                       const pqk_device* device,
+                                                       pqk_sharing* sharing);
 
 #ifdef __cplusplus
 }

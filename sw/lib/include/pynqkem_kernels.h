@@ -62,6 +62,7 @@ PQK_API void pqk_kernels_close(pqk_kernels* kernels);
 
 /* The DMA transfers completed since the pqk_kernels was opened; all 0 in software. */
 PQK_API pqk_traffic pqk_kernels_traffic_so_far(const pqk_kernels* kernels);
+PQK_API pqk_link pqk_kernels_link_of(const pqk_kernels* kernels);
 
 /* ---- FrodoKEM's matrices, modulo 2^16 ---- */
 

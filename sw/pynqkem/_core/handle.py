@@ -3,6 +3,7 @@
 import os
 import threading
 import weakref
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from ctypes import addressof, byref, c_char, c_void_p
 from dataclasses import dataclass
@@ -29,12 +30,25 @@ class Board(Protocol):
     """Of a real fabric, as read back."""
     route: str | None
     """The HLS compiler that scheduled a real fabric's design."""
+    sharing: int | None = None
+    """The address of its pqk_sharing, if others use the fabric too."""
 
     @property
     def cycles(self) -> int | None: ...
 
     def turn(self) -> AbstractContextManager[None]:
         """Within this, the fabric holds the board's overlay and nobody else drives it."""
+
+    def try_directly(self, call: Callable[[], int]) -> int | None:
+        """The status of a call that takes its own turn; None if it needs one from ``turn``."""
+        return None
+
+    def learn(self, link: "Link") -> None:
+        """It is told what the driver has found, once that is open."""
+
+    def closing(self) -> AbstractContextManager[None]:
+        """Around the closing of the driver."""
+        return nullcontext()
 
     def close(self) -> None: ...
 
@@ -46,6 +60,16 @@ class Traffic:
     bytes_to_device: int
     bytes_from_device: int
     round_trips: int
+
+
+@dataclass(frozen=True)
+class Link:
+    """What the driver has found out about the way to its engine."""
+
+    job_version: int
+    """2 has checksums, and 1 has none."""
+    is_coherent: bool
+    """Whether the DMA shares the processor's caches, so that a call does not sync them."""
 
 
 def _address(array: NDArray[Any]) -> int:
@@ -64,9 +88,12 @@ def _release(owner: int, close: str, handle: c_void_p, board: Board | None) -> N
     if os.getpid() != owner:  # A forked child has neither the board nor a simulator's thread.
         _inherited.append(board)
         return
-    getattr(native.library(), close)(handle)
-    if board:
-        board.close()
+    try:
+        with board.closing() if board else nullcontext():
+            getattr(native.library(), close)(handle)
+    finally:
+        if board:
+            board.close()
 
 
 class Handle:
@@ -85,6 +112,7 @@ class Handle:
         self.board = board
         self.cycles: int | None = None
         self.traffic: Traffic | None = None
+        self.link: Link | None = None
         # A signal handler runs in a thread that may hold it already.
         self._lock = threading.RLock()
         self._is_in_call = False
@@ -100,15 +128,22 @@ class Handle:
 
         try:
             if board:
-                self._run(f"{self.prefix}open_device", byref(self._handle), *subject, board.device)
+                self._open_on(board, subject)
             else:
                 self._run(f"{self.prefix}{self.opener}", byref(self._handle), *subject)
-            if board and board.needs_self_test:
-                self._run(f"{self.prefix}self_test", self._handle)
         except BaseException:
             self.close()
             raise
         self._read_counters()
+
+    def _open_on(self, board: Board, subject: tuple[int, ...]) -> None:
+        opener, *more = ("open_shared", board.sharing) if board.sharing else ("open_device",)
+        self._run(f"{self.prefix}{opener}", byref(self._handle), *subject, board.device, *more)
+        if board.needs_self_test:
+            self._run(f"{self.prefix}self_test", self._handle)
+        found = getattr(native.library(), f"{self.prefix}link_of")(self._handle)
+        self.link = Link(found.job_version, bool(found.is_coherent))
+        board.learn(self.link)
 
     def close(self) -> None:
         """From a signal handler, it leaves the release to the call that was interrupted."""

@@ -10,7 +10,7 @@ from .models.primitives import Integers
 
 @dataclass(frozen=True)
 class PacketPair:
-    """Two packets, as lists of 64-bit beats."""
+    """Two packets, as lists of 64-bit beats. A request that pauses has its response at its end."""
 
     request: list[int]
     response: list[int]

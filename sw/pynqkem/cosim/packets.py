@@ -1,13 +1,17 @@
 """Request and response packets, as hls/common/job_format.h defines them."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
 VERSION = 1
+"""The version of a ``Transfer`` that names none."""
+CHECKED_VERSION = 2
+PAUSE = 1 << 48
+"""In a tag: TLAST follows this job, though the request goes on."""
 MAX_MESSAGE_BYTES = 0xFFFF * 8
 
 
@@ -32,6 +36,7 @@ class Kind(IntEnum):
     DECRYPT = 4
     ENCAPS = 5
     DECAPS = 6
+    REENCRYPT = 7
 
 
 class KernelKind(IntEnum):
@@ -53,6 +58,7 @@ class Status(IntEnum):
     BAD_TAG = 3
     TOO_SHORT = 4
     TOO_LONG = 5
+    BAD_CHECKSUM = 6
 
 
 def to_beats(data: bytes) -> list[int]:
@@ -65,6 +71,14 @@ def to_bytes(beats: Sequence[int]) -> bytes:
     return np.array(beats, "<u8").tobytes()
 
 
+def checksum(beats: Sequence[int]) -> int:
+    total = 0
+    for beat in beats:
+        overflow, total = divmod((total ^ beat) << 7, 1 << 64)
+        total ^= overflow << 4 ^ overflow << 3 ^ overflow << 1 ^ overflow
+    return total
+
+
 @dataclass(frozen=True)
 class Transfer:
     kind: int
@@ -73,13 +87,19 @@ class Transfer:
     message_bytes: int = 0
     digest_beats: int = 0
     family: int = Family.NEWHOPE
+    version: int = VERSION
 
     @classmethod
     def read(cls, request: Sequence[int]) -> tuple["Transfer", int]:
         """What a request says of itself, and its number of jobs. A missing shape counts as 0."""
         opening = to_bytes(request[:2]).ljust(16, b"\0")
-        family, kind, params, jobs, sequence, digest, message = struct.unpack("<3x3B3HI", opening)
-        return cls(kind, params, sequence, message, digest, family), jobs
+        version, family, kind, params, jobs, *shape = struct.unpack("<2x4B3HI", opening)
+        sequence, digest, message = shape
+        return cls(kind, params, sequence, message, digest, family, version), jobs
+
+    @property
+    def has_checksums(self) -> bool:
+        return self.version == CHECKED_VERSION
 
     def tag(self, index: int) -> int:
         return self._marked(Mark.TAG, index)
@@ -88,16 +108,27 @@ class Transfer:
         return mark | self.sequence << 16 | index << 32
 
     def request(self, inputs: Sequence[bytes]) -> list[int]:
-        head = Mark.HEAD | VERSION << 16 | self.family << 24 | self.kind << 32 | self.params << 40
+        return self.pieces(inputs, ())[0]
+
+    def pieces(self, inputs: Sequence[bytes], pauses: Container[int]) -> list[list[int]]:
+        """The packets of a request that pauses after the jobs with these indices."""
+        head = Mark.HEAD | self.version << 16 | self.family << 24 | self.kind << 32
         shape = self.sequence | self.digest_beats << 16 | self.message_bytes << 32
-        beats = [head | len(inputs) << 48, shape]
+        pieces, unchecked = [[head | self.params << 40 | len(inputs) << 48, shape]], 0
         for index, data in enumerate(inputs):
-            beats += [self.tag(index), *to_beats(data)]
-        return beats
+            beats = pieces[-1]
+            beats += [self.tag(index) | PAUSE * (index in pauses), *to_beats(data)]
+            if self.has_checksums:
+                beats.append(checksum(beats[unchecked:]))
+            if index in pauses and index + 1 < len(inputs):
+                pieces.append([])
+            unchecked = len(pieces[-1])
+        return pieces
 
     def response(self, outputs: Sequence[bytes], status: Status = Status.OK) -> list[int]:
         beats = []
         for index, data in enumerate(outputs):
-            beats += [*to_beats(data), self._marked(Mark.RECEIPT, index)]
+            output, receipt = to_beats(data), self._marked(Mark.RECEIPT, index)
+            beats += [*output, *[checksum(output) ^ receipt] * self.has_checksums, receipt]
         trailer = self._marked(Mark.TRAILER, len(outputs)) | status << 48 | self.family << 56
         return [*beats, trailer]

@@ -94,6 +94,7 @@ def _replay(
     return hlsflow.replay(
         simulator,
         requests,
+        expect=sum(bool(exchange.response) for exchange in case.exchanges),
         stalls=stall_percent / 100,
         seed=own_seed,
         waveform=waveform,
@@ -118,7 +119,8 @@ def _check_case(simulator: Path, case: Case, stall_percent: int, seed: int) -> M
 
 
 def _compare(case: Case, responses: Sequence[list[int]]) -> Mismatch | None:
-    for packet, (exchange, got) in enumerate(zip(case.exchanges, responses, strict=True)):
+    answered = [pair for pair in enumerate(case.exchanges) if pair[1].response]
+    for (packet, exchange), got in zip(answered, responses, strict=True):
         if got != exchange.response:
             beats = enumerate(zip(_describe(exchange.response), _describe(got), strict=False))
             beat, (expected, found) = next(pair for pair in beats if pair[1][0] != pair[1][1])

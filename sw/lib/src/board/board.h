@@ -1,5 +1,4 @@
-/* The backend of a real board: the driver on XRT's buffers and /dev/mem, with a turn around each
- * run of jobs. */
+/* The backend of a real board: the shared driver on XRT's buffers and /dev/mem. */
 #ifndef PYNQKEM_BOARD_BACKEND_H
 #define PYNQKEM_BOARD_BACKEND_H
 

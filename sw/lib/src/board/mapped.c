@@ -45,3 +45,32 @@ void pqk_mapped_write32(void* context, uint64_t address, uint32_t value) {
 uint64_t pqk_mapped_now(void* context) {
   return pqk_ticks(((const pqk_mapped_site*)context)->site.clock_hz);
 }
+
+void pqk_mapped_sleep(void* context, uint64_t cycles) {
+  enum { NANOSECOND_HZ = 1000000000 };
+  const double seconds = (double)cycles / (double)((const pqk_mapped_site*)context)->site.clock_hz;
+  const long nanoseconds = seconds < 1 ? (long)(seconds * NANOSECOND_HZ) : NANOSECOND_HZ - 1;
+  (void)nanosleep(&(struct timespec){0, nanoseconds}, NULL);
+}
+
+/* A program may not invalidate without cleaning. That is the same here, since the driver leaves no
+ * dirty line in a buffer that the DMA writes. */
+int pqk_mapped_sync(void* context, const pqk_dma_buffer* buffer, size_t bytes,
+                    pqk_direction direction) {
+  (void)context, (void)direction;
+#ifdef __aarch64__
+  uint64_t cache_type;
+  __asm__ volatile("mrs %0, ctr_el0" : "=r"(cache_type));
+  const uintptr_t line = (uintptr_t)4 << ((cache_type >> 16) & 15);
+  const uintptr_t start = (uintptr_t)buffer->data;
+  barrier();
+  for (uintptr_t at = start & ~(line - 1); at < start + bytes; at += line) {
+    __asm__ volatile("dc civac, %0" : : "r"(at) : "memory");
+  }
+  barrier();
+  return 0;
+#else
+  (void)buffer, (void)bytes;
+  return -1;
+#endif
+}

@@ -34,6 +34,12 @@ struct pqk_jobs {
   uint32_t cycle_limit; /* an engine that spends longer on one job, from empty, has stalled */
   struct pqk_input in[PQK_MAX_FIELDS];
   struct pqk_output out[PQK_MAX_FIELDS];
+
+  /* Optional, for the driver alone, which calls them while the engine works. `meanwhile` gets jobs
+   * that have been sent. `take` gets each job's whole output in place of the fields of `out`. */
+  void (*meanwhile)(void* context, size_t first, size_t count);
+  void (*take)(void* context, size_t job, const uint8_t* output);
+  void* context;
 };
 
 /* A public call, for a backend that takes whole operations. Its buffers may be out of the
@@ -62,7 +68,15 @@ struct pqk_backend {
    * *has_refused. A failure zeroes all the outputs. */
   pqk_status (*run_batch)(struct pqk_backend* backend, const struct pqk_batch* batch,
                           bool* has_refused);
+  pqk_link* link; /* the driver's; NULL where there is no engine */
 };
+
+/* Accepts NULL, and keeps the message of any failure that led to it. */
+void pqk_backend_close(struct pqk_backend* backend);
+
+/* After a failed self-test: has a coherent link sync its caches from now on. False if it already
+ * did, so that another try is of no use. */
+bool pqk_distrust_coherence(const struct pqk_backend* backend);
 
 typedef pqk_status (*pqk_backend_opener)(struct pqk_backend** backend, const void* argument);
 

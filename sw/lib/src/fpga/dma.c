@@ -3,13 +3,15 @@
 #include <inttypes.h>
 
 #include "common/error.h"
-#include "fpga/registers.h"
 #include "pynqkem_board.h"
 
 enum {
   CONTROL_CYCLE_LIMIT = 100000, /* for a reset or a start, which take a few dozen */
   /* A register access costs cycles, so a wait does little else than read the one it is after. */
-  POLLS_PER_CHECK = 256
+  POLLS_PER_CHECK = 256,
+  /* After so long with nothing to do, a wait sleeps for a share of that time between polls. */
+  SPIN_CYCLES = 16384,
+  NAP_SHARE = 16
 };
 
 static uint32_t read_register(const struct pqk_dma* dma, uint32_t channel, uint32_t offset) {
@@ -45,7 +47,14 @@ static bool start_channel(const struct pqk_dma* dma, uint32_t channel) {
   return bit_clears(dma, channel, PQK_DMA_STATUS, PQK_DMA_HALTED);
 }
 
-pqk_status pqk_dma_reset(const struct pqk_dma* dma) {
+/* A simulated device's time passes only in register accesses. */
+static void pass_time(const struct pqk_dma* dma, uint64_t cycles) {
+  const uint64_t start = now(dma);
+  if (dma->sleep) dma->sleep(dma->device.context, cycles);
+  while (now(dma) - start < cycles) (void)read_register(dma, PQK_DMA_SEND, PQK_DMA_CONTROL);
+}
+
+pqk_status pqk_dma_reset(const struct pqk_dma* dma, uint64_t cycles) {
   /* The engine is held until the DMA has let go, or the rest of a packet would enter it. A reset
    * of either channel resets both. */
   set_engine_reset(dma, PQK_GPIO_ENGINE_RESET);
@@ -53,6 +62,7 @@ pqk_status pqk_dma_reset(const struct pqk_dma* dma) {
   if (!bit_clears(dma, PQK_DMA_SEND, PQK_DMA_CONTROL, PQK_DMA_RESET)) {
     return pqk_fail(PQK_ERROR_DEVICE, "the DMA does not come out of reset");
   }
+  if (cycles) pass_time(dma, cycles);
   set_engine_reset(dma, 0);
   if (!start_channel(dma, PQK_DMA_RECEIVE) || !start_channel(dma, PQK_DMA_SEND)) {
     return pqk_fail(PQK_ERROR_DEVICE, "the DMA stays halted when told to run");
@@ -60,19 +70,23 @@ pqk_status pqk_dma_reset(const struct pqk_dma* dma) {
   return PQK_OK;
 }
 
-pqk_status pqk_reset_device(const pqk_device* device) {
+static pqk_status reset_device(const pqk_device* device, uint64_t cycles) {
   if (!device || device->version != PQK_DEVICE_VERSION || !device->read32 || !device->write32 ||
       !device->now) {
     return pqk_fail(PQK_ERROR_ARGUMENT,
                     "a reset needs a device of version %d with read32, write32 and now",
                     PQK_DEVICE_VERSION);
   }
-  return pqk_dma_reset(&(struct pqk_dma){.device = *device});
+  return pqk_dma_reset(&(struct pqk_dma){.device = *device}, cycles);
 }
+
+pqk_status pqk_reset_device(const pqk_device* device) { return reset_device(device, 0); }
+
+pqk_status pqk_wipe_device(const pqk_device* device) { return reset_device(device, PQK_WIPE_CYCLES); }
 
 /* ---- Transfers ---- */
 
-static void arm(const struct pqk_dma* dma, uint32_t channel, uint64_t address, size_t bytes) {
+void pqk_dma_arm(const struct pqk_dma* dma, enum pqk_dma_channel channel, uint64_t address, size_t bytes) {
   write_register(dma, channel, PQK_DMA_ADDRESS, (uint32_t)address);
   if (dma->wide_addresses) {
     write_register(dma, channel, PQK_DMA_ADDRESS_HIGH, (uint32_t)(address >> 32));
@@ -80,11 +94,8 @@ static void arm(const struct pqk_dma* dma, uint32_t channel, uint64_t address, s
   write_register(dma, channel, PQK_DMA_LENGTH, (uint32_t)bytes);
 }
 
-void pqk_dma_start(const struct pqk_dma* dma, uint64_t request, size_t request_bytes,
-                   uint64_t response, size_t response_bytes) {
-  /* Receive first: a channel that is not yet armed swallows beats. */
-  arm(dma, PQK_DMA_RECEIVE, response, response_bytes);
-  arm(dma, PQK_DMA_SEND, request, request_bytes);
+size_t pqk_dma_received_bytes(const struct pqk_dma* dma) {
+  return read_register(dma, PQK_DMA_RECEIVE, PQK_DMA_LENGTH);
 }
 
 /* An error halts its channel. */
@@ -102,11 +113,11 @@ static pqk_status check_running(uint32_t channel, uint32_t status) {
                   channel == PQK_DMA_SEND ? "sending" : "receiving", cause, status);
 }
 
-static bool is_overdue(const struct pqk_dma* dma, uint64_t start, struct pqk_deadline deadline) {
-  const uint64_t last_beat = dma->device.last_beat ? dma->device.last_beat(dma->device.context) : 0;
-  const uint64_t time = now(dma);
-  if (time - start > deadline.total) return true;
-  return dma->device.last_beat && time - (last_beat > start ? last_beat : start) > deadline.quiet;
+static bool is_overdue(const struct pqk_dma* dma, const struct pqk_wait* wait, uint64_t start,
+                       uint64_t time) {
+  if (time - start > wait->total) return true;
+  const uint64_t last_beat = dma->device.last_beat ? dma->device.last_beat(dma->device.context) : time;
+  return time > (last_beat > start ? last_beat : start) + wait->quiet;
 }
 
 static pqk_status report_timeout(const struct pqk_dma* dma, uint32_t channel, uint64_t start) {
@@ -117,27 +128,32 @@ static pqk_status report_timeout(const struct pqk_dma* dma, uint32_t channel, ui
       now(dma) - start, *diagnosis ? "; " : "", diagnosis);
 }
 
-static pqk_status wait_until_idle(const struct pqk_dma* dma, uint32_t channel,
-                                  struct pqk_deadline deadline) {
-  const uint64_t start = now(dma);
-  for (bool late = false; !late;) {
-    late = is_overdue(dma, start, deadline);
-    for (unsigned poll = 0; poll < POLLS_PER_CHECK; poll++) {
+/* On a Cortex-A9 the clock is a system call, so a short wait never reads it. */
+pqk_status pqk_dma_wait(const struct pqk_dma* dma, enum pqk_dma_channel channel,
+                        const struct pqk_wait* wait, bool* is_idle) {
+  const uint32_t other = channel == PQK_DMA_SEND ? PQK_DMA_RECEIVE : PQK_DMA_SEND;
+  uint64_t start = 0, worked_at = 0;
+  unsigned polls = POLLS_PER_CHECK;
+  *is_idle = false;
+  for (bool is_first = true, late = false;; is_first = false) {
+    bool has_worked = is_first;
+    for (; polls > 0; polls--) {
       const uint32_t status = read_register(dma, channel, PQK_DMA_STATUS);
+      *is_idle = status & PQK_DMA_IDLE;
       if (status & (PQK_DMA_IDLE | PQK_DMA_HALTED)) return check_running(channel, status);
+      has_worked |= wait->work(wait->context);
     }
-    /* If sending has failed, no response will ever come. */
-    const pqk_status sending =
-        check_running(PQK_DMA_SEND, read_register(dma, PQK_DMA_SEND, PQK_DMA_STATUS));
-    if (sending != PQK_OK) return sending;
-  }
-  return report_timeout(dma, channel, start);
-}
+    const uint32_t others = read_register(dma, other, PQK_DMA_STATUS);
+    if (others & PQK_DMA_HALTED) return check_running(other, others);
+    if (other == PQK_DMA_RECEIVE && (others & PQK_DMA_IDLE)) return PQK_OK;
+    if (late) return report_timeout(dma, channel, start);
 
-pqk_status pqk_dma_finish(const struct pqk_dma* dma, struct pqk_deadline deadline,
-                          size_t* received_bytes) {
-  pqk_status status = wait_until_idle(dma, PQK_DMA_RECEIVE, deadline);
-  if (status == PQK_OK) status = wait_until_idle(dma, PQK_DMA_SEND, deadline);
-  if (status == PQK_OK) *received_bytes = read_register(dma, PQK_DMA_RECEIVE, PQK_DMA_LENGTH);
-  return status;
+    const uint64_t time = now(dma);
+    if (is_first) start = time;
+    if (has_worked) worked_at = time;
+    late = is_overdue(dma, wait, start, time);
+    const bool naps = dma->sleep && time - worked_at >= SPIN_CYCLES;
+    if (naps) dma->sleep(dma->device.context, (time - worked_at) / NAP_SHARE);
+    polls = late || naps ? 1 : POLLS_PER_CHECK;
+  }
 }

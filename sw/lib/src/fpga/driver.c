@@ -1,198 +1,113 @@
-/* Cuts a run of jobs into transfers, and keeps the engine busy with two pairs of DMA buffers:
- * while one transfer runs, the last is unpacked and the next is packed. */
+/* What surrounds a run of jobs: finding out about the link, recovering from faults, and wiping. */
 #include "fpga/driver.h"
 
 #include <stdlib.h>
 
 #include "common/bytes.h"
 #include "common/error.h"
-#include "common/secret.h"
-#include "fpga/dma.h"
-#include "fpga/packet.h"
-#include "fpga/registers.h"
 
-/* What a deadline allows for moving a beat, on a memory bus that others use too. */
-enum { CYCLES_PER_BEAT_LIMIT = 64, SLOTS = 2 };
-
-struct buffer {
-  pqk_dma_buffer memory; /* data is NULL until allocated */
-  size_t used_bytes;     /* how much of it may hold secrets */
+enum {
+  /* So many in a row, since one answer may be damaged, or one line happen to be evicted. */
+  GREETINGS = 3,
+  RINSE_BYTES = 2048, /* more than a DMA's queues hold */
+  RINSE_CYCLE_LIMIT = 100000
 };
-
-struct slot {
-  struct buffer request, response;
-  struct pqk_transfer transfer;
-  size_t received_bytes;
-};
-
-struct driver {
-  struct pqk_backend backend;
-  struct pqk_dma dma;
-  struct slot slots[SLOTS];
-  uint16_t sequence;
-  bool needs_recovery; /* the device's state is unknown, or its buffers may hold secrets */
-};
-
-/* ---- Buffers ---- */
-
-static pqk_status allocate(struct driver* driver, struct buffer* buffer) {
-  const pqk_device* device = &driver->dma.device;
-  pqk_dma_buffer memory = {0};
-  if (device->allocate(device->context, &memory, device->transfer_bytes) != 0) {
-    return pqk_fail(PQK_ERROR_DEVICE, "could not allocate %zu bytes of DMA memory",
-                    device->transfer_bytes);
-  }
-  buffer->memory = memory;
-  if (memory.address % PQK_BEAT_BYTES != 0) {
-    return pqk_fail(PQK_ERROR_DEVICE, "a DMA buffer is not aligned to %d bytes", PQK_BEAT_BYTES);
-  }
-  if (memory.address + device->transfer_bytes - 1 > UINT32_MAX) driver->dma.wide_addresses = true;
-  /* Dirty cache lines from the allocation must not land on a response later. */
-  buffer->used_bytes = device->transfer_bytes;
-  return PQK_OK;
-}
-
-static void release(struct driver* driver, struct buffer* buffer) {
-  const pqk_device* device = &driver->dma.device;
-  if (buffer->memory.data) device->release(device->context, &buffer->memory);
-}
-
-static pqk_status sync_buffer(struct driver* driver, const struct buffer* buffer, size_t bytes,
-                              pqk_direction direction) {
-  const pqk_device* device = &driver->dma.device;
-  if (device->sync(device->context, &buffer->memory, bytes, direction) == 0) return PQK_OK;
-  return pqk_fail(PQK_ERROR_DEVICE, "could not synchronise the cache with DMA memory");
-}
-
-static void mark_used(struct buffer* buffer, size_t bytes) {
-  if (bytes > buffer->used_bytes) buffer->used_bytes = bytes;
-}
-
-/* The flush carries the zeros to DRAM, and leaves no dirty line to overwrite a later response. */
-static pqk_status wipe(struct driver* driver, struct buffer* buffer) {
-  if (buffer->used_bytes == 0) return PQK_OK;
-  pqk_wipe(buffer->memory.data, buffer->used_bytes);
-  return sync_buffer(driver, buffer, buffer->used_bytes, PQK_TO_DEVICE);
-}
 
 /* Wipes every buffer even if one fails. They count as clean only if the DMA is known to be idle. */
-static pqk_status wipe_all(struct driver* driver, bool dma_is_idle) {
+static pqk_status wipe_buffers(struct pqk_way* way, bool dma_is_idle) {
   pqk_status status = PQK_OK;
-  for (struct slot* slot = driver->slots; slot < driver->slots + SLOTS; slot++) {
-    if (wipe(driver, &slot->request) != PQK_OK) status = PQK_ERROR_DEVICE;
-    if (wipe(driver, &slot->response) != PQK_OK) status = PQK_ERROR_DEVICE;
-    if (status == PQK_OK && dma_is_idle) slot->request.used_bytes = slot->response.used_bytes = 0;
+  for (struct pqk_buffer* buffer = way->buffers; buffer < way->buffers + PQK_BUFFERS; buffer++) {
+    pqk_buffer_wipe(buffer, buffer->used_bytes);
+    if (!dma_is_idle) buffer->wiped_bytes = 0;
+    if (pqk_buffer_flush(buffer, &way->dma.device) != PQK_OK) status = PQK_ERROR_DEVICE;
   }
   return status;
 }
 
 /* The reset comes first, so that the DMA cannot write to a buffer after its wipe. */
-static pqk_status recover(struct driver* driver) {
-  const pqk_status reset = pqk_dma_reset(&driver->dma);
-  const pqk_status wiped = wipe_all(driver, reset == PQK_OK);
+static pqk_status recover(struct pqk_driver* driver, uint64_t reset_cycles) {
+  const pqk_status reset = pqk_dma_reset(&driver->way.dma, reset_cycles);
+  const pqk_status wiped = wipe_buffers(&driver->way, reset == PQK_OK);
   driver->needs_recovery = reset != PQK_OK || wiped != PQK_OK;
   return driver->needs_recovery ? PQK_ERROR_DEVICE : PQK_OK;
 }
 
-/* ---- The four steps of a transfer ---- */
+static pqk_status driver_run(struct pqk_backend* backend, const struct pqk_jobs* jobs) {
+  struct pqk_driver* driver = (struct pqk_driver*)backend;
+  /* A link that has lost its coherence has dirty lines to flush. */
+  if (driver->was_coherent && !driver->way.link.is_coherent) driver->needs_recovery = true;
+  driver->was_coherent = driver->way.link.is_coherent;
+  if (driver->needs_recovery && recover(driver, 0) != PQK_OK) return PQK_ERROR_DEVICE;
 
-static pqk_status pack(struct driver* driver, struct slot* slot, const struct pqk_jobs* jobs,
-                       size_t first, size_t capacity) {
-  slot->transfer = (struct pqk_transfer){
-      .jobs = jobs,
-      .first = first,
-      .count = pqk_min(jobs->count - first, capacity),
-      .sequence = ++driver->sequence,
-  };
-  const size_t request_bytes = pqk_request_bytes(&slot->transfer);
-  mark_used(&slot->request, request_bytes);
-  mark_used(&slot->response, pqk_response_bytes(&slot->transfer));
-  pqk_request_write(&slot->transfer, slot->request.memory.data);
-  return sync_buffer(driver, &slot->request, request_bytes, PQK_TO_DEVICE);
+  const pqk_status status = pqk_exchange(&driver->way, jobs);
+  backend->traffic = driver->way.traffic;
+  if (status == PQK_OK) driver->family = jobs->family;
+  if (status == PQK_OK || status == PQK_ERROR_ARGUMENT) return status;
+  return recover(driver, 0) == PQK_OK ? status : PQK_ERROR_DEVICE;
 }
 
-static void start(struct driver* driver, const struct slot* slot) {
-  pqk_dma_start(&driver->dma, slot->request.memory.address, pqk_request_bytes(&slot->transfer),
-                slot->response.memory.address, pqk_response_bytes(&slot->transfer));
+/* ---- Wiping ---- */
+
+static void drop_output(void* context, size_t job, const uint8_t* output) {
+  (void)context, (void)job, (void)output;
 }
 
-static pqk_status finish(struct driver* driver, struct slot* slot) {
-  const struct pqk_transfer* transfer = &slot->transfer;
-  const uint64_t request_bytes = pqk_request_bytes(transfer);
-  const uint64_t response_bytes = pqk_response_bytes(transfer);
-  const uint64_t job_limit = transfer->jobs->cycle_limit;
-  const struct pqk_deadline deadline = {
-      .total = ((transfer->count + 1) * job_limit) +
-               ((request_bytes + response_bytes) / PQK_BEAT_BYTES * CYCLES_PER_BEAT_LIMIT),
-      .quiet = job_limit,
-  };
-  const pqk_status status = pqk_dma_finish(&driver->dma, deadline, &slot->received_bytes);
-  if (status != PQK_OK) return status;
-  if (slot->received_bytes > response_bytes) {
-    return pqk_fail(PQK_ERROR_DEVICE, "the DMA claims more bytes than it was given room for");
+/* A reset leaves a DMA's queues as they are, so a hash of zeros goes through both. */
+static pqk_status rinse(struct pqk_driver* driver) {
+  static const uint8_t zeros[RINSE_BYTES];
+  const size_t bytes = pqk_min(RINSE_BYTES, driver->way.dma.device.transfer_bytes / 2);
+  struct pqk_jobs hash = {.kind = PQK_KIND_HASH,
+                          .family = driver->family,
+                          .params = PQK_SHAKE128,
+                          .cycle_limit = RINSE_CYCLE_LIMIT,
+                          .in = {{zeros, 0, bytes}},
+                          .out = {{.bytes = bytes}},
+                          .take = drop_output};
+  const pqk_status status = driver_run(&driver->backend, &hash);
+  hash.count = 1;
+  if (status == PQK_OK) return driver_run(&driver->backend, &hash);
+  return status == PQK_ERROR_UNSUPPORTED ? PQK_OK : status;
+}
+
+pqk_status pqk_driver_wipe(struct pqk_driver* driver) {
+  const bool is_shallow = driver->family == PQK_FAMILY_MLKEM || driver->family == PQK_FAMILY_NEWHOPE;
+  const pqk_status status = recover(driver, is_shallow ? PQK_SHORT_WIPE_CYCLES : PQK_WIPE_CYCLES);
+  return status == PQK_OK && driver->family ? rinse(driver) : status;
+}
+
+/* ---- Opening and closing ---- */
+
+static bool is_understood(int answer) { return answer == PQK_JOB_OK || answer == PQK_JOB_UNSUPPORTED; }
+
+static pqk_status find_version(struct pqk_way* way) {
+  way->link.job_version = PQK_JOB_VERSION;
+  for (int greeting = 0; greeting < GREETINGS; greeting++) {
+    int answer = -1;
+    const pqk_status status = pqk_greet(way, &answer);
+    if (status != PQK_OK || is_understood(answer)) return status;
   }
-  driver->backend.traffic.bytes_to_device += request_bytes;
-  driver->backend.traffic.bytes_from_device += slot->received_bytes;
-  driver->backend.traffic.round_trips++;
+  way->link.job_version = PQK_FIRST_JOB_VERSION;
   return PQK_OK;
 }
 
-static pqk_status unpack(struct driver* driver, const struct slot* slot) {
-  const uint8_t* response = slot->response.memory.data;
-  pqk_status status = sync_buffer(driver, &slot->response, slot->received_bytes, PQK_FROM_DEVICE);
-  if (status == PQK_OK)
-    status = pqk_response_check(&slot->transfer, response, slot->received_bytes);
-  if (status == PQK_OK) pqk_response_read(&slot->transfer, response);
-  return status;
-}
-
-/* A run of no jobs is still one transfer: the question that job_format.h describes. */
-static pqk_status exchange(struct driver* driver, const struct pqk_jobs* jobs, size_t capacity) {
-  struct slot* running = &driver->slots[0];
-  struct slot* waiting = &driver->slots[1];
-  pqk_status status = pack(driver, running, jobs, 0, capacity);
-  if (status == PQK_OK) start(driver, running);
-
-  for (bool more = true; more && status == PQK_OK;) {
-    const size_t next = running->transfer.first + running->transfer.count;
-    more = next < jobs->count;
-    if (more) status = pack(driver, waiting, jobs, next, capacity);
-    if (status == PQK_OK) status = finish(driver, running);
-    if (status == PQK_OK && more) start(driver, waiting);
-    if (status == PQK_OK) status = unpack(driver, running);
-
-    struct slot* emptied = running;
-    running = waiting;
-    waiting = emptied;
+/* With no sync, a DMA that does not share the caches reads zeros, and its answer stays unseen. */
+static pqk_status try_coherence(struct pqk_driver* driver) {
+  struct pqk_way* way = &driver->way;
+  way->link.is_coherent = 1;
+  for (int greeting = 0; greeting < GREETINGS && way->link.is_coherent; greeting++) {
+    int answer = -1;
+    way->link.is_coherent = pqk_greet(way, &answer) == PQK_OK && is_understood(answer);
   }
-  return status;
-}
-
-/* ---- The backend ---- */
-
-static pqk_status driver_run(struct pqk_backend* backend, const struct pqk_jobs* jobs) {
-  struct driver* driver = (struct driver*)backend;
-  const size_t transfer_bytes = driver->dma.device.transfer_bytes;
-  const size_t capacity = pqk_packet_capacity(jobs, transfer_bytes);
-  if (capacity == 0) {
-    return pqk_fail(PQK_ERROR_ARGUMENT, "transfers of %zu bytes are too small for one job",
-                    transfer_bytes);
-  }
-  if (driver->needs_recovery && recover(driver) != PQK_OK) return PQK_ERROR_DEVICE;
-
-  pqk_status status = exchange(driver, jobs, capacity);
-  if (status == PQK_OK) status = wipe_all(driver, true);
-  if (status != PQK_OK && recover(driver) != PQK_OK) return PQK_ERROR_DEVICE;
-  return status;
+  driver->was_coherent = way->link.is_coherent;
+  return way->link.is_coherent ? PQK_OK : recover(driver, 0);
 }
 
 static void driver_close(struct pqk_backend* backend) {
-  struct driver* driver = (struct driver*)backend;
-  if (driver->needs_recovery) (void)recover(driver);
-  for (struct slot* slot = driver->slots; slot < driver->slots + SLOTS; slot++) {
-    release(driver, &slot->request);
-    release(driver, &slot->response);
-  }
+  struct pqk_driver* driver = (struct pqk_driver*)backend;
+  struct pqk_way* way = &driver->way;
+  const bool resets = driver->needs_recovery && !driver->is_cut_off;
+  (void)(resets ? recover(driver, 0) : wipe_buffers(way, true));
+  for (size_t i = 0; i < PQK_BUFFERS; i++) pqk_buffer_release(&way->buffers[i], &way->dma.device);
   free(driver);
 }
 
@@ -215,20 +130,26 @@ static pqk_status check_device(const pqk_device* device) {
 pqk_status pqk_driver_open(struct pqk_backend** backend, const pqk_device* device) {
   pqk_status status = check_device(device);
   if (status != PQK_OK) return status;
-  struct driver* driver = calloc(1, sizeof *driver);
+  struct pqk_driver* driver = calloc(1, sizeof *driver);
   if (!driver) return pqk_fail(PQK_ERROR_MEMORY, "out of memory");
-  driver->backend = (struct pqk_backend){.run = driver_run, .close = driver_close};
-  driver->dma.device = *device;
-  if (device->transfer_bytes == 0) driver->dma.device.transfer_bytes = PQK_DEFAULT_TRANSFER_BYTES;
+  struct pqk_way* way = &driver->way;
+  driver->backend = (struct pqk_backend){.run = driver_run, .close = driver_close, .link = &way->link};
+  way->dma.device = *device;
+  if (device->transfer_bytes == 0) way->dma.device.transfer_bytes = PQK_DEFAULT_TRANSFER_BYTES;
 
-  for (struct slot* slot = driver->slots; slot < driver->slots + SLOTS; slot++) {
-    if (status == PQK_OK) status = allocate(driver, &slot->request);
-    if (status == PQK_OK) status = allocate(driver, &slot->response);
+  for (size_t i = 0; i < PQK_BUFFERS && status == PQK_OK; i++) {
+    status = pqk_buffer_allocate(&way->buffers[i], &way->dma);
   }
   /* Whoever had the device last may have left it in any state. */
-  if (status == PQK_OK) status = recover(driver);
+  if (status == PQK_OK) status = recover(driver, 0);
+  if (status == PQK_OK) {
+    status = find_version(way);
+    driver->needs_recovery = status != PQK_OK;
+  }
+  /* Only checksums would show a line that coherence had missed. */
+  if (status == PQK_OK && way->link.job_version == PQK_JOB_VERSION) status = try_coherence(driver);
   if (status != PQK_OK) {
-    driver_close(&driver->backend);
+    pqk_backend_close(&driver->backend);
     return status;
   }
   *backend = &driver->backend;

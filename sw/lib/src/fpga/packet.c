@@ -1,7 +1,9 @@
 #include "fpga/packet.h"
 
 #include "common/bytes.h"
+#include "common/declassify.h"
 #include "common/error.h"
+#include "fpga/checksum.h"
 
 #define BEAT ((size_t)PQK_BEAT_BYTES)
 #define HEAD_BYTES (2 * BEAT) /* the head and the shape */
@@ -25,27 +27,29 @@ static size_t output_bytes(const struct pqk_jobs* jobs) {
   return bytes;
 }
 
-/* A job with its tag, and its result with its receipt. */
-static size_t job_bytes(const struct pqk_jobs* jobs) {
-  return BEAT + whole_beats(input_bytes(jobs));
+static bool has_checksums(const struct pqk_transfer* transfer) {
+  return transfer->version != PQK_FIRST_JOB_VERSION;
 }
 
-static size_t result_bytes(const struct pqk_jobs* jobs) {
-  return whole_beats(output_bytes(jobs)) + BEAT;
+struct pqk_transfer pqk_transfer_of(const struct pqk_jobs* jobs, int version) {
+  const size_t framing = version == PQK_FIRST_JOB_VERSION ? BEAT : 2 * BEAT;
+  return (struct pqk_transfer){.jobs = jobs,
+                               .job_bytes = whole_beats(input_bytes(jobs)) + framing,
+                               .result_bytes = whole_beats(output_bytes(jobs)) + framing,
+                               .version = (uint8_t)version};
 }
 
-size_t pqk_packet_capacity(const struct pqk_jobs* jobs, size_t bytes) {
-  if (bytes < HEAD_BYTES) return 0;
-  return pqk_min(MAX_JOBS, pqk_min((bytes - HEAD_BYTES) / job_bytes(jobs),
-                                   (bytes - TRAILER_BYTES) / result_bytes(jobs)));
+size_t pqk_piece_capacity(const struct pqk_transfer* transfer, size_t bytes) {
+  return bytes < HEAD_BYTES ? 0 : (bytes - HEAD_BYTES) / transfer->job_bytes;
 }
 
-size_t pqk_request_bytes(const struct pqk_transfer* transfer) {
-  return HEAD_BYTES + (transfer->count * job_bytes(transfer->jobs));
+size_t pqk_response_capacity(const struct pqk_transfer* transfer, size_t bytes) {
+  if (bytes < TRAILER_BYTES) return 0;
+  return pqk_min(MAX_JOBS, (bytes - TRAILER_BYTES) / transfer->result_bytes);
 }
 
 size_t pqk_response_bytes(const struct pqk_transfer* transfer) {
-  return (transfer->count * result_bytes(transfer->jobs)) + TRAILER_BYTES;
+  return (transfer->count * transfer->result_bytes) + TRAILER_BYTES;
 }
 
 /* ---- Requests ---- */
@@ -59,7 +63,7 @@ static uint64_t marker(enum pqk_job_mark mark, const struct pqk_transfer* transf
 
 static uint64_t head(const struct pqk_transfer* transfer) {
   const struct pqk_jobs* jobs = transfer->jobs;
-  return PQK_MARK_HEAD | bits_at(PQK_JOB_VERSION, PQK_HEAD_VERSION_AT) |
+  return PQK_MARK_HEAD | bits_at(transfer->version, PQK_HEAD_VERSION_AT) |
          bits_at(jobs->family, PQK_HEAD_FAMILY_AT) | bits_at(jobs->kind, PQK_HEAD_KIND_AT) |
          bits_at(jobs->params, PQK_HEAD_PARAMS_AT) | bits_at(transfer->count, PQK_HEAD_JOBS_AT);
 }
@@ -75,25 +79,39 @@ static uint64_t shape(const struct pqk_transfer* transfer) {
          bits_at(input_bytes(jobs), PQK_SHAPE_MESSAGE_BYTES_AT);
 }
 
-void pqk_request_write(const struct pqk_transfer* transfer, uint8_t* request) {
+size_t pqk_piece_write(const struct pqk_transfer* transfer, size_t index, size_t count,
+                       uint8_t* piece) {
   const struct pqk_jobs* jobs = transfer->jobs;
-  const size_t stride = job_bytes(jobs);
-  pqk_store64(request, head(transfer));
-  pqk_store64(request + BEAT, shape(transfer));
-  if (transfer->count == 0) return;
-  for (size_t i = 0; i < transfer->count; i++) {
-    uint8_t* job = request + HEAD_BYTES + (i * stride);
-    pqk_store64(job + stride - BEAT, 0); /* for the padding of a last beat that is not full */
-    pqk_store64(job, marker(PQK_MARK_TAG, transfer, i));
+  const size_t stride = transfer->job_bytes;
+  const size_t input_end = has_checksums(transfer) ? stride - BEAT : stride;
+  uint8_t* first = index == 0 ? piece + HEAD_BYTES : piece;
+  uint8_t* end = first + (count * stride);
+  if (index == 0) {
+    pqk_store64(piece, head(transfer));
+    pqk_store64(piece + BEAT, shape(transfer));
+  }
+  if (count == 0) return HEAD_BYTES;
+  for (size_t i = 0; i < count; i++) {
+    uint8_t* job = first + (i * stride);
+    const bool pauses = i + 1 == count && index + count < transfer->count;
+    pqk_store64(job + input_end - BEAT, 0); /* for the padding of a last beat that is not full */
+    pqk_store64(job, marker(PQK_MARK_TAG, transfer, index + i) | bits_at(pauses, PQK_TAG_PAUSE_AT));
   }
   /* Field by field, which leaves little but the copy in the inner loop. */
-  uint8_t* to = request + HEAD_BYTES + BEAT;
+  uint8_t* to = first + BEAT;
   for (const struct pqk_input* in = jobs->in; in < jobs->in + PQK_MAX_FIELDS; in++) {
     if (in->bytes == 0) continue;
-    pqk_copy_rows(to, stride, pqk_input_at(*in, transfer->first), in->stride, in->bytes,
-                  transfer->count);
+    pqk_copy_rows(to, stride, pqk_input_at(*in, transfer->first + index), in->stride, in->bytes,
+                  count);
     to += in->bytes;
   }
+  const uint8_t* unchecked = piece;
+  for (uint8_t* job = first; job < end && has_checksums(transfer); job += stride) {
+    uint8_t* sum = job + input_end;
+    pqk_store64(sum, pqk_checksum(unchecked, (size_t)(sum - unchecked) / BEAT));
+    unchecked = sum + BEAT;
+  }
+  return (size_t)(end - piece);
 }
 
 /* ---- Responses. No message quotes one: a beat out of place may be part of a secret. ---- */
@@ -109,6 +127,7 @@ static const char* kind_name(const struct pqk_jobs* jobs) {
       [PQK_KIND_HASH] = "hashing",         [PQK_KIND_KEYGEN] = "key generation",
       [PQK_KIND_ENCRYPT] = "encryption",   [PQK_KIND_DECRYPT] = "decryption",
       [PQK_KIND_ENCAPS] = "encapsulation", [PQK_KIND_DECAPS] = "decapsulation",
+      [PQK_KIND_REENCRYPT] = "re-encryption",
   };
   return (jobs->family == PQK_FAMILY_KERNELS ? kernels : names)[jobs->kind];
 }
@@ -125,6 +144,8 @@ static const char* refusal_reason(uint8_t status) {
       return "it ended early";
     case PQK_JOB_TOO_LONG:
       return "it ended late";
+    case PQK_JOB_BAD_CHECKSUM:
+      return "it was damaged on its way, and failed a checksum";
     default:
       return "the reason is unknown";
   }
@@ -153,8 +174,25 @@ static pqk_status check_trailer(const struct pqk_transfer* transfer, uint64_t tr
   return PQK_OK;
 }
 
+/* The DMA may write it at any time. */
+bool pqk_has_receipt(const struct pqk_transfer* transfer, const uint8_t* response, size_t index) {
+  __asm__ volatile("" ::: "memory");
+  const uint64_t receipt = pqk_load64(response + ((index + 1) * transfer->result_bytes) - BEAT);
+  return receipt == marker(PQK_MARK_RECEIPT, transfer, index);
+}
+
+bool pqk_is_whole(const struct pqk_transfer* transfer, const uint8_t* response, size_t index) {
+  if (!has_checksums(transfer)) return true;
+  const uint8_t* output = response + (index * transfer->result_bytes);
+  const size_t beats = (transfer->result_bytes / BEAT) - 2;
+  uint64_t difference = pqk_checksum(output, beats) ^ pqk_load64(output + (beats * BEAT));
+  /* On a sound link it is the receipt, whatever the output. */
+  PQK_DECLASSIFY(&difference, sizeof difference);
+  return difference == marker(PQK_MARK_RECEIPT, transfer, index);
+}
+
 pqk_status pqk_response_check(const struct pqk_transfer* transfer, const uint8_t* response,
-                              size_t bytes) {
+                              size_t bytes, size_t index) {
   if (bytes >= TRAILER_BYTES && bytes % BEAT == 0) {
     const pqk_status status = check_trailer(transfer, pqk_load64(response + bytes - TRAILER_BYTES));
     if (status != PQK_OK) return status;
@@ -163,23 +201,39 @@ pqk_status pqk_response_check(const struct pqk_transfer* transfer, const uint8_t
     return pqk_fail(PQK_ERROR_DEVICE, "the response has %zu bytes, expected %zu", bytes,
                     pqk_response_bytes(transfer));
   }
-  const size_t stride = result_bytes(transfer->jobs);
-  for (size_t i = 0; i < transfer->count; i++) {
-    if (pqk_load64(response + ((i + 1) * stride) - BEAT) != marker(PQK_MARK_RECEIPT, transfer, i)) {
+  for (size_t i = index; i < transfer->count; i++) {
+    if (!pqk_has_receipt(transfer, response, i)) {
       return pqk_fail(PQK_ERROR_DEVICE, "the receipt of job %zu of a transfer is wrong", i);
+    }
+    if (!pqk_is_whole(transfer, response, i)) {
+      return pqk_fail(PQK_ERROR_DEVICE,
+                      "the output of job %zu was damaged on its way, and failed its checksum", i);
     }
   }
   return PQK_OK;
 }
 
-void pqk_response_read(const struct pqk_transfer* transfer, const uint8_t* response) {
+int pqk_answer_of(const struct pqk_transfer* transfer, const uint8_t* response, size_t bytes) {
+  const uint64_t trailer = bytes == TRAILER_BYTES ? pqk_load64(response) : 0;
+  const uint64_t below_status = trailer & (bits_at(1, PQK_STATUS_AT) - 1);
+  if (below_status != marker(PQK_MARK_TRAILER, transfer, 0)) return -1;
+  return (uint8_t)(trailer >> PQK_STATUS_AT);
+}
+
+void pqk_response_read(const struct pqk_transfer* transfer, const uint8_t* response, size_t index,
+                       size_t count) {
   const struct pqk_jobs* jobs = transfer->jobs;
-  const size_t stride = result_bytes(jobs);
-  if (transfer->count == 0) return;
+  const size_t stride = transfer->result_bytes;
+  const size_t first = transfer->first + index;
+  const uint8_t* from = response + (index * stride);
+  if (count == 0) return;
+  if (jobs->take) {
+    for (size_t i = 0; i < count; i++) jobs->take(jobs->context, first + i, from + (i * stride));
+    return;
+  }
   for (const struct pqk_output* out = jobs->out; out < jobs->out + PQK_MAX_FIELDS; out++) {
     if (out->bytes == 0) continue;
-    pqk_copy_rows(pqk_output_at(*out, transfer->first), out->stride, response, stride, out->bytes,
-                  transfer->count);
-    response += out->bytes;
+    pqk_copy_rows(pqk_output_at(*out, first), out->stride, from, stride, out->bytes, count);
+    from += out->bytes;
   }
 }

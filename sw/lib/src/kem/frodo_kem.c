@@ -66,9 +66,18 @@ static pqk_status decaps(const struct pqk_slice* slice, uint8_t* sss, const uint
                          size_t sk_stride, const uint8_t* cts) {
   const struct pqk_frodo_sizes s = pqk_frodo_sizes_of(slice->recipe->params);
   const struct layout l = layout_of(s);
+  const struct pqk_input received = {cts, l.ct, s.c};
+  if (slice->reencrypts) {
+    struct pqk_jobs jobs = {.in = {{sks + l.st_at, sk_stride, s.st},
+                                   {cts, l.ct, l.ct},
+                                   {sks, sk_stride, s.secret},
+                                   {sks + l.pk_hash_at, sk_stride, s.secret},
+                                   {sks + l.pk_at, sk_stride, s.pk}}};
+    return pqk_reencrypt(slice, &jobs, (struct pqk_choice){.sss = sss, .received = received});
+  }
+
   const size_t stride = slice->recipe->decaps_scratch_bytes;
   struct reencryption* first = (struct reencryption*)slice->scratch;
-  const struct pqk_input received = {cts, l.ct, s.c};
   const struct pqk_output key = {first->key, stride, s.secret};
 
   struct pqk_jobs decrypt = {

@@ -11,17 +11,30 @@
 
 pqk_status pqk_probe(pqk_kem* kem) {
   const struct pqk_operations* operations = kem->recipe->operations;
-  const struct pqk_slice empty = {kem->recipe, kem->backend, 0, kem->scratch, 0, &kem->outcome};
+  struct pqk_slice empty = {kem->recipe, kem->backend, 0, kem->scratch, 0, &kem->outcome, false};
   uint8_t* unused = kem->scratch;
+  kem->reencrypts = false;
   pqk_status status = operations->keygen(&empty, unused, unused, unused);
   if (status == PQK_OK) status = operations->encaps(&empty, unused, unused, unused, unused);
-  if (status == PQK_OK) status = operations->decaps(&empty, unused, unused, 0, unused);
-  return status;
+  if (status == PQK_OK && kem->backend->link) {
+    /* An engine of version 1 lacks REENCRYPT, and small DMA buffers may have no room for it. */
+    empty.reencrypts = true;
+    status = operations->decaps(&empty, unused, unused, 0, unused);
+    kem->reencrypts = status == PQK_OK;
+    if (status != PQK_ERROR_UNSUPPORTED && status != PQK_ERROR_ARGUMENT) return status;
+    empty.reencrypts = false;
+    status = PQK_OK;
+  }
+  return status == PQK_OK ? operations->decaps(&empty, unused, unused, 0, unused) : status;
 }
 
 void pqk_close(pqk_kem* kem) {
-  if (kem && kem->backend) kem->backend->close(kem->backend);
+  if (kem) pqk_backend_close(kem->backend);
   free(kem);
+}
+
+pqk_link pqk_link_of(const pqk_kem* kem) {
+  return kem && kem->backend->link ? *kem->backend->link : (pqk_link){0};
 }
 
 pqk_traffic pqk_traffic_so_far(const pqk_kem* kem) {
@@ -54,7 +67,7 @@ static struct pqk_slice next_slice(pqk_kem* kem, size_t first, size_t total, siz
   const size_t remaining = total - first;
   const size_t count =
       item_bytes ? pqk_min(remaining, sizeof kem->scratch / item_bytes) : remaining;
-  return (struct pqk_slice){kem->recipe, kem->backend, count, kem->scratch, first, &kem->outcome};
+  return (struct pqk_slice){kem->recipe, kem->backend, count, kem->scratch, first, &kem->outcome, kem->reencrypts};
 }
 
 /* Points *coins at the slice's coins: the caller's, or else fresh ones. */
@@ -190,12 +203,13 @@ pqk_status pqk_decaps_batch(pqk_kem* kem, size_t count, uint8_t* sss, const uint
     };
     return hand_over(kem, count, &batch);
   }
+  const size_t scratch_bytes = kem->reencrypts ? 0 : kem->recipe->decaps_scratch_bytes;
   for (size_t done = 0; done < count && status == PQK_OK;) {
-    const struct pqk_slice slice = next_slice(kem, done, count, kem->recipe->decaps_scratch_bytes);
+    const struct pqk_slice slice = next_slice(kem, done, count, scratch_bytes);
     status = kem->recipe->operations->decaps(&slice, sss + (done * scheme->shared_secret_bytes),
                                              sks + (done * sk_stride), sk_stride,
                                              cts + (done * scheme->ciphertext_bytes));
-    pqk_wipe(slice.scratch, slice.count * kem->recipe->decaps_scratch_bytes);
+    pqk_wipe(slice.scratch, slice.count * scratch_bytes);
     done += slice.count;
   }
   if (status != PQK_OK) pqk_wipe(sss, count * scheme->shared_secret_bytes);

@@ -11,6 +11,7 @@ struct pqk_kem {
   const struct pqk_recipe* recipe;
   struct pqk_backend* backend;
   struct pqk_outcome outcome;         /* of the batch in hand */
+  bool reencrypts;                    /* as in a slice */
   uint8_t scratch[PQK_SCRATCH_BYTES]; /* holds a slice's coins, or what its decapsulation needs */
 };
 

@@ -15,7 +15,7 @@ static const char bad_secret_key[] =
     "secret key fails the hash check of FIPS 203: the public key in it does not match the hash in"
     " it";
 
-/* Three times what the slowest job takes through an empty mlkem-compact. */
+/* Twice what the slowest job takes through an empty mlkem-compact. */
 enum { CYCLE_LIMIT = 30000 };
 
 static struct pqk_ring_layout layout_of(const struct pqk_slice* slice) {
@@ -79,13 +79,32 @@ static pqk_status reencrypt(const struct pqk_slice* slice, const uint8_t* sks, s
 /* ---- ML-KEM. An item whose key fails its check keeps its place in the run, so that the run stays
  * one stream; what it gave is wiped. ---- */
 
+/* The keys that were checked while an engine worked. */
+struct good_keys {
+  const uint8_t* pks;
+  unsigned rank;
+  size_t count; /* from the first, up to any that is bad */
+};
+
+static void check_keys(void* context, size_t first, size_t count) {
+  struct good_keys* good = context;
+  while (good->count < first + count &&
+         pqk_mlkem_is_reduced(good->pks + (good->count * PQK_MLKEM_PK(good->rank)), good->rank)) {
+    good->count++;
+  }
+}
+
 static pqk_status mlkem_encaps(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
                                const uint8_t* pks, const uint8_t* coins) {
   const struct pqk_ring_layout l = layout_of(slice);
-  const pqk_status status = pqk_plain_encaps(slice, cts, sss, pks, coins);
+  struct good_keys good = {pks, pqk_mlkem_rank(slice->recipe->params), 0};
+  struct pqk_jobs jobs = pqk_encaps_jobs(slice, cts, sss, pks, coins);
+  jobs.meanwhile = check_keys;
+  jobs.context = &good;
+  const pqk_status status = pqk_run_jobs(slice, &jobs);
   if (status != PQK_OK) return status;
-  for (size_t i = 0; i < slice->count; i++) {
-    if (pqk_mlkem_is_reduced(pks + (i * l.pk), pqk_mlkem_rank(slice->recipe->params))) continue;
+  for (size_t i = good.count; i < slice->count; i++) {
+    if (pqk_mlkem_is_reduced(pks + (i * l.pk), good.rank)) continue;
     pqk_wipe(cts + (i * l.ct), l.ct);
     pqk_wipe(sss + (i * SEED), SEED);
     pqk_refuse_key(slice, i, bad_public_key);
@@ -96,6 +115,7 @@ static pqk_status mlkem_encaps(const struct pqk_slice* slice, uint8_t* cts, uint
 static pqk_status mlkem_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                                size_t sk_stride, const uint8_t* cts) {
   const struct pqk_ring_layout l = layout_of(slice);
+  if (slice->reencrypts) return pqk_ring_reencrypt(slice, l, sss, sks, sk_stride, cts);
   const size_t stride = slice->recipe->decaps_scratch_bytes;
   const struct reencryption* first = (const struct reencryption*)slice->scratch;
   const pqk_status status = reencrypt(slice, sks, sk_stride, cts);
@@ -123,6 +143,7 @@ static pqk_status mlkem_decaps(const struct pqk_slice* slice, uint8_t* sss, cons
 static pqk_status kyber_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                                size_t sk_stride, const uint8_t* cts) {
   const struct pqk_ring_layout l = layout_of(slice);
+  if (slice->reencrypts) return pqk_ring_reencrypt(slice, l, sss, sks, sk_stride, cts);
   const size_t stride = slice->recipe->decaps_scratch_bytes;
   struct reencryption* first = (struct reencryption*)slice->scratch;
   const pqk_status status = reencrypt(slice, sks, sk_stride, cts);

@@ -66,6 +66,7 @@ struct reencryption {
 static pqk_status cca_decaps(const struct pqk_slice* slice, uint8_t* sss, const uint8_t* sks,
                              size_t sk_stride, const uint8_t* cts) {
   const struct pqk_ring_layout l = layout_of(slice);
+  if (slice->reencrypts) return pqk_ring_reencrypt(slice, l, sss, sks, sk_stride, cts);
   const size_t c_bytes = l.ct - SEED;
   const size_t stride = slice->recipe->decaps_scratch_bytes;
   struct reencryption* first = (struct reencryption*)slice->scratch;

@@ -19,3 +19,13 @@ pqk_status pqk_ring_keygen(const struct pqk_slice* slice, struct pqk_ring_layout
                  (struct pqk_input){coins + SEED, 2 * SEED, SEED});
   return PQK_OK;
 }
+
+pqk_status pqk_ring_reencrypt(const struct pqk_slice* slice, struct pqk_ring_layout l, uint8_t* sss,
+                              const uint8_t* sks, size_t sk_stride, const uint8_t* cts) {
+  const size_t checked = slice->recipe->operations->bad_secret_key ? SEED : 0;
+  const struct pqk_input received = {cts, l.ct, l.ct};
+  struct pqk_jobs jobs = {
+      .in = {{sks + l.z_at, sk_stride, SEED}, received, {sks, sk_stride, l.z_at - checked}}};
+  return pqk_reencrypt(
+      slice, &jobs, (struct pqk_choice){sss, received, {sks + l.pk_hash_at, sk_stride, checked}});
+}

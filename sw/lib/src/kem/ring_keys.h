@@ -31,4 +31,9 @@ PQK_CHECKED pqk_status pqk_ring_keygen(const struct pqk_slice* slice, struct pqk
                                        uint8_t* pks, uint8_t* sks, const uint8_t* coins,
                                        struct pqk_input after_seed);
 
+/* A decapsulation by REENCRYPT. The engine is sent H(pk), or else it makes its own to check it. */
+PQK_CHECKED pqk_status pqk_ring_reencrypt(const struct pqk_slice* slice, struct pqk_ring_layout l,
+                                          uint8_t* sss, const uint8_t* sks, size_t sk_stride,
+                                          const uint8_t* cts);
+
 #endif

@@ -21,6 +21,7 @@ struct pqk_slice {
   uint8_t* scratch; /* count * decaps_scratch_bytes of it; wiped afterwards */
   size_t first;     /* the place of its first item in the batch */
   struct pqk_outcome* outcome;
+  bool reencrypts; /* a CCA decapsulation is one REENCRYPT, and has no scratch memory */
 };
 
 /* Each operation runs every kind of job that it needs even when the count is 0. That is how a new

@@ -71,7 +71,7 @@ static pqk_status compare(pqk_kernels* kernels, pqk_kernels* software, enum tria
                   trials[trial].name);
 }
 
-pqk_status pqk_kernels_self_test(pqk_kernels* kernels) {
+static pqk_status try_each_kernel(pqk_kernels* kernels) {
   pqk_kernels* software = NULL;
   pqk_status status = pqk_kernels_check(kernels, 0, 0, false);
   if (status == PQK_OK) status = pqk_kernels_open_cpu(&software);
@@ -89,4 +89,10 @@ pqk_status pqk_kernels_self_test(pqk_kernels* kernels) {
   }
   pqk_kernels_close(software);
   return status;
+}
+
+pqk_status pqk_kernels_self_test(pqk_kernels* kernels) {
+  const pqk_status status = try_each_kernel(kernels);
+  const bool retries = status == PQK_ERROR_DEVICE && pqk_distrust_coherence(kernels->backend);
+  return retries ? try_each_kernel(kernels) : status;
 }

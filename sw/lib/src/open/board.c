@@ -1,5 +1,6 @@
-/* The public ways onto a real board. Nothing is handed out before it has passed its self-test. */
+/* The public ways onto a real board. Through XRT, nothing is handed out before its self-test. */
 #include "board/board.h"
+#include "board/shared.h"
 #include "common/error.h"
 #include "kem/scheme.h"
 #include "open/open.h"
@@ -56,4 +57,18 @@ pqk_status pqk_kernels_attach(pqk_kernels** kernels, const pqk_site* site) {
   if (site) return open_kernels(kernels, site);
   if (kernels) *kernels = NULL;
   return pqk_fail(PQK_ERROR_ARGUMENT, "the site is NULL");
+}
+
+/* A device that is NULL has no version, which the driver refuses. */
+pqk_status pqk_open_shared(pqk_kem** kem, const pqk_scheme* scheme, const pqk_device* device,
+                           pqk_sharing* sharing) {
+  const struct pqk_shared_request request = {device ? *device : (pqk_device){0}, sharing};
+  return pqk_open_with(kem, scheme, pqk_shared_open, &request);
+}
+
+pqk_status pqk_kernels_open_shared(pqk_kernels** kernels, const pqk_device* device,
+                                   pqk_sharing* sharing) {
+  struct pqk_shared_request request = {device ? *device : (pqk_device){0}, sharing};
+  if (!request.device.transfer_bytes) request.device.transfer_bytes = PQK_KERNELS_TRANSFER_BYTES;
+  return pqk_kernels_open_with(kernels, pqk_shared_open, &request);
 }

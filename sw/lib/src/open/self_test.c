@@ -70,8 +70,7 @@ pqk_status pqk_exchange_digest(pqk_kem* kem, char digest[PQK_DIGEST_TEXT_BYTES])
   return status;
 }
 
-pqk_status pqk_self_test(pqk_kem* kem) {
-  if (!kem) return pqk_fail(PQK_ERROR_ARGUMENT, "the pqk_kem is NULL");
+static pqk_status compare_digest(pqk_kem* kem) {
   const char* name = kem->recipe->scheme.name;
   char digest[PQK_DIGEST_TEXT_BYTES] = "";
   const pqk_status status = pqk_exchange_digest(kem, digest);
@@ -85,4 +84,11 @@ pqk_status pqk_self_test(pqk_kem* kem) {
                   "the engine failed its self-test with wrong bytes for %s: check that its clock "
                   "is no faster than it was built for, or build the overlay again",
                   name);
+}
+
+pqk_status pqk_self_test(pqk_kem* kem) {
+  if (!kem) return pqk_fail(PQK_ERROR_ARGUMENT, "the pqk_kem is NULL");
+  const pqk_status status = compare_digest(kem);
+  const bool retries = status == PQK_ERROR_DEVICE && pqk_distrust_coherence(kem->backend);
+  return retries ? compare_digest(kem) : status;
 }

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..._core import native
 from ..._core.errors import BackendUnavailable, DeviceError
+from ..._core.handle import Board
 
 _BOARD: native.Signatures = {
     "sim_board_open": (c_void_p, [c_void_p, c_char_p]),
@@ -19,6 +20,11 @@ _BOARD: native.Signatures = {
     "sim_board_close": (None, [c_void_p]),
     "sim_board_device": (c_void_p, [c_void_p, c_size_t]),
     "sim_board_cycles": (c_uint64, [c_void_p]),
+    "sim_board_share_caches": (None, [c_void_p, c_int]),
+    "sim_board_set_pace": (None, [c_void_p, POINTER(c_uint)]),
+    "sim_board_idle": (None, [c_void_p, c_uint64]),
+    "sim_board_engine_state": (c_void_p, [c_void_p, POINTER(c_size_t)]),
+    "sim_board_lend": (None, [c_void_p, c_void_p]),
     "sim_board_stall": (None, [c_void_p, c_uint, c_uint64]),
     "sim_board_inject": (None, [c_void_p, c_int, c_uint64]),
     "sim_board_pending_fault": (c_int, [c_void_p]),
@@ -42,6 +48,12 @@ class Fault(enum.IntEnum):
     RECEIVE_ERROR = 9
     FAILED_ALLOCATION = 10
     REPROGRAMMED = 11
+    FLIPPED_REQUEST_BIT = 12
+    FLIPPED_RESPONSE_BIT = 13
+    SWAPPED_REQUEST_BEATS = 14
+    SWAPPED_RESPONSE_BEATS = 15
+    STALE_REQUEST_LINE = 16
+    STALE_RESPONSE_LINE = 17
 
 
 @cache
@@ -49,20 +61,22 @@ def _library() -> ctypes.CDLL:
     return native.load(native.installed("pynqkem_sim"), _BOARD)
 
 
-class SimulatedBoard:
+class SimulatedBoard(Board):
     """A board that shares nothing with any other. Its owner must close it.
 
     ``transfer_bytes`` is the size of the driver's DMA buffers; 0 leaves the choice to the driver.
+    Its DMA is ``coherent`` as on a PYNQ-Z2, or else needs syncs as on a KV260.
     """
 
     needs_self_test = False
     clock_mhz: float | None = None
     route: str | None = None
 
-    def __init__(self, simulator: Path, transfer_bytes: int = 0) -> None:
+    def __init__(self, simulator: Path, transfer_bytes: int = 0, coherent: bool = True) -> None:
         fabric = native.load(simulator, _FABRIC).hlsflow_fabric()
         self._counts_cycles = bool(fabric.contents.value)
         self._adopt(_library().sim_board_open(fabric, None), simulator, transfer_bytes)
+        self.share_caches(coherent)
 
     def _adopt(self, handle: int | None, simulator: Path, transfer_bytes: int) -> None:
         self._handle = handle
@@ -86,6 +100,28 @@ class SimulatedBoard:
     def ticks(self) -> int:
         """The time by which the driver keeps its deadlines: cycles, or polls of the C++."""
         return int(_library().sim_board_cycles(self._handle))
+
+    def share_caches(self, coherent: bool) -> None:
+        """The driver finds that out only when it opens."""
+        _library().sim_board_share_caches(self._handle, coherent)
+
+    def set_pace(self, register: int, first_beat: int, sending: float, receiving: float) -> None:
+        """The cycles of an access and to a first beat, and the DMA's beats a cycle each way."""
+        shares = (max(1, round(1000 * share)) for share in (sending, receiving))
+        _library().sim_board_set_pace(self._handle, (c_uint * 4)(register, first_beat, *shares))
+
+    def idle(self, cycles: int) -> None:
+        _library().sim_board_idle(self._handle, cycles)
+
+    def lend(self, address: int) -> None:
+        """The processor's copies of later buffers lie back to back from there."""
+        _library().sim_board_lend(self._handle, address)
+
+    def engine_state(self) -> bytes:
+        """The memory of the Verilog's simulator, which has every register and RAM."""
+        size = c_size_t()
+        start = _library().sim_board_engine_state(self._handle, ctypes.byref(size))
+        return ctypes.string_at(start, size.value)
 
     def stall(self, percent: int, seed: int) -> None:
         """From now on, pause each stream in about this share of cycles."""

@@ -42,8 +42,9 @@ def slow_cases(random: Generator) -> Iterator[Case]:
         requests.many(kind, Frodo(n, GENERATORS[(i + j) % 3], i != j).params, _MANY_MATRICES)
         for (i, n), (j, kind) in choices
     )
-    cut_short = malformed.cut_short(requests, _MATRIX_KINDS, 0, Kind.DECAPS)
-    return requests.cases(transfers, cut_short, patience=MATRIX_PATIENCE)
+    largest = requests.many(Kind.REENCRYPT, Frodo(1344, "aes").params, _MANY_MATRICES)
+    cut_short = malformed.cut_short(requests, (*_MATRIX_KINDS, Kind.REENCRYPT), 0, Kind.DECAPS)
+    return requests.cases(transfers, [largest], cut_short, patience=MATRIX_PATIENCE)
 
 
 def _without_matrix(requests: Requests) -> Named:
@@ -61,6 +62,7 @@ def _with_matrix(requests: Requests) -> Named:
     yield requests.alone(Kind.ENCRYPT, Frodo(640, "shake").params)
     yield requests.many(Kind.KEYGEN, Frodo(640, "aes").params, _MANY_MATRICES)
     yield requests.many(Kind.ENCAPS, Frodo(640, "trivium", salted=False).params, _MANY_MATRICES)
+    yield requests.many(Kind.REENCRYPT, Frodo(640, "aes").params, 2)
     changing = [
         (Kind.ENCAPS, Frodo(1344, "shake")),
         (Kind.DECAPS, Frodo(640, "shake")),

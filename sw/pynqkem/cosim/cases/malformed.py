@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..packets import MAX_MESSAGE_BYTES, Family, Kind
+from ..packets import MAX_MESSAGE_BYTES, VERSION, Family, Kind
 from .requests import Named, Requests
 
 # What follows a refused opening is only drained, so the start of a job is enough.
@@ -15,6 +15,8 @@ def cases(requests: Requests, spoiled: Kind, follower: int) -> Named:
     faulty = _openings(requests) | _lengths(requests, spoiled)
     for name, request in faulty.items():
         yield name, [request, requests.some(follower, 0, 1)]
+    for name, pieces in _checked(requests, spoiled).items():
+        yield name, [*pieces, requests.some(follower, 0, 1)]
     in_a_row = [faulty[name] for name in ("one-beat", "one-beat", "wrong-mark", "tlast-on-tag")]
     before, after = requests.some(follower, 0, 2), requests.some(follower, 0, 2)
     yield "faults-in-a-row", [before, *in_a_row, after]
@@ -65,7 +67,8 @@ def _openings(requests: Requests) -> dict[str, list[int]]:
 
 
 def _lengths(requests: Requests, kind: Kind) -> dict[str, list[int]]:
-    transfer = requests.transfer(kind, message=200)
+    """In version 1, where no checksum finds the fault first."""
+    transfer = replace(requests.transfer(kind, message=200), version=VERSION)
     good = requests.filled(transfer, 2)
     second_tag = 2 + (len(good) - 2) // 2
     beats = {"head": 0, "shape": 1, "tag": 2, "input": 20, "second-tag": second_tag}
@@ -90,3 +93,21 @@ def _lengths(requests: Requests, kind: Kind) -> dict[str, list[int]]:
         faulty[f"lost-{name}"] = good[:at] + good[at + 1 :]
         faulty[f"repeated-{name}"] = good[: at + 1] + good[at:]
     return faulty
+
+
+def _checked(requests: Requests, kind: Kind) -> dict[str, list[list[int]]]:
+    transfer = requests.transfer(kind, message=200)
+    good = requests.filled(transfer, 2)
+    first, second = requests.in_pieces(transfer, 2, pauses=[0])
+    return {
+        "flipped-input": [_flipped(good, 20, 63)],
+        "flipped-checksum": [_flipped(good, len(good) - 1, 0)],
+        "flipped-pause": [_flipped(good, 2, 48)],
+        "swapped-beats": [[*good[:-4], good[-3], good[-4], *good[-2:]]],
+        "stale-line": [[*good[:8], 0, 0, 0, 0, *good[12:]]],
+        "lost-checksum": [good[:-1]],
+        "pause-without-tlast": [first + second],
+        "tlast-without-pause": [good[: len(first)]],
+        "flipped-after-pause": [first, _flipped(second, 5, 7)],
+        "request-after-pause": [first, good],
+    }

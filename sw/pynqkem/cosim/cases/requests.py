@@ -1,15 +1,15 @@
 """Well-formed requests for an engine, and the cases of them that suit any family."""
 
 import itertools
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
 from ..case import Case, PacketPair
 from ..models import primitives
 from ..models.engine import Engine
-from ..packets import Kind, Transfer
+from ..packets import CHECKED_VERSION, VERSION, Kind, Transfer
 from .generators import DIGEST_WORDS, RATES
 
 MANY_JOBS = 11
@@ -38,12 +38,15 @@ class Requests:
         sequence = int(self.random.integers(1, 1 << 16))
         if kind != Kind.HASH:
             message = digest = 0
-        return Transfer(kind, params, sequence, message, digest, self.engine.family)
+        return Transfer(kind, params, sequence, message, digest, self.engine.family, CHECKED_VERSION)
 
     def filled(self, transfer: Transfer, jobs: int) -> list[int]:
         """Random inputs. Where q is prime, a fifth or more of their coefficients are q or more."""
+        return self.in_pieces(transfer, jobs, ())[0]
+
+    def in_pieces(self, transfer: Transfer, jobs: int, pauses: Container[int]) -> list[list[int]]:
         size = 8 * self.engine.input_beats(transfer)
-        return transfer.request([self.random.bytes(size) for _ in range(jobs)])
+        return transfer.pieces([self.random.bytes(size) for _ in range(jobs)], pauses)
 
     def some(self, kind: int, params: int, jobs: int) -> list[int]:
         return self.filled(self.transfer(kind, params), jobs)
@@ -52,12 +55,24 @@ class Requests:
         return self.name(kind, params), [self.some(kind, params, 1)]
 
     def many(self, kind: Kind, params: int, jobs: int = MANY_JOBS) -> tuple[str, list[list[int]]]:
-        return f"{self.name(kind, params)}-many", [self.some(kind, params, jobs)]
+        pieces = self.in_pieces(self.transfer(kind, params), jobs, pauses=(0, 3))
+        return f"{self.name(kind, params)}-many", pieces
 
     def cases(self, *groups: Named, patience: int = Case.patience) -> Iterator[Case]:
         for name, requests in itertools.chain(*groups):
-            exchanges = [PacketPair(each, self.engine.respond(each)) for each in requests]
-            yield Case(name, exchanges, patience)
+            yield Case(name, list(self._answered(iter(requests))), patience)
+
+    def _answered(self, packets: Iterator[list[int]]) -> Iterator[PacketPair]:
+        def take(pieces: list[list[int]]) -> Iterator[list[int]]:
+            for packet in packets:
+                pieces.append(packet)
+                yield packet
+
+        for first in packets:
+            pieces = [first]
+            response = self.engine.respond(first, take(pieces))
+            yield from (PacketPair(piece, []) for piece in pieces[:-1])
+            yield PacketPair(pieces[-1], response)
 
 
 def each_kind(requests: Requests) -> Named:
@@ -67,7 +82,9 @@ def each_kind(requests: Requests) -> Named:
 def no_jobs(requests: Requests) -> Named:
     """Asks for every kind and params that fit the bits an engine keeps, and for the next."""
     asked = [(kind, params) for kind in range(9) for params in range(33)]
-    yield "no-jobs", [requests.transfer(*pair, 0, 0).request([]) for pair in asked]
+    transfers = [requests.transfer(*pair, 0, 0) for pair in asked]
+    yield "no-jobs", [transfer.request([]) for transfer in transfers]
+    yield "no-jobs-version-1", [replace(each, version=VERSION).request([]) for each in transfers]
 
 
 def back_to_back(requests: Requests) -> Named:

@@ -1,7 +1,7 @@
 """A model of an engine at its streams: the response to any request, well formed or not."""
 
 import itertools
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -59,7 +59,8 @@ class Engine:
 
     def has(self, kind: int, params: int) -> bool:
         known = range(len(primitives.HASH_FUNCTIONS)) if kind == Kind.HASH else self.schemes
-        return kind in self.kinds and params in known
+        is_cpa = self.family == Family.NEWHOPE and not params & NewHope(512, cca=True).params
+        return kind in self.kinds and params in known and not (is_cpa and kind == Kind.REENCRYPT)
 
     def input_bytes(self, transfer: Transfer) -> int:
         """The length of each job's input, without what fills up its last beat."""
@@ -70,30 +71,45 @@ class Engine:
     def input_beats(self, transfer: Transfer) -> int:
         return -(-self.input_bytes(transfer) // 8)
 
-    def respond(self, request: Sequence[int]) -> list[int]:
+    def respond(self, request: Sequence[int], later: Iterable[Sequence[int]] = ()) -> list[int]:
+        """After each pause in the request, it takes the next packet of ``later``."""
         transfer, jobs = Transfer.read(request)
         outputs: list[bytes] = []
         status = self._judge_opening(request, transfer, jobs)
         if status == Status.OK:
-            outputs, status = self._run_jobs(request, transfer, jobs)
+            status = self._run_jobs(request, iter(later), transfer, jobs, outputs)
         return replace(transfer, family=self.family).response(outputs, status)
 
     def _run_jobs(
-        self, request: Sequence[int], transfer: Transfer, jobs: int
-    ) -> tuple[list[bytes], Status]:
-        outputs: list[bytes] = []
-        size, at = self.input_bytes(transfer), 2
-        while len(outputs) < jobs and at < len(request):
-            if request[at] != transfer.tag(len(outputs)):
-                return outputs, Status.BAD_TAG
+        self,
+        piece: Sequence[int],
+        later: Iterator[Sequence[int]],
+        transfer: Transfer,
+        jobs: int,
+        outputs: list[bytes],
+    ) -> Status:
+        size, unchecked, at, pauses = self.input_bytes(transfer), 0, 2, False
+        while True:
+            should_end = pauses or len(outputs) == jobs
+            if should_end != (at == len(piece)):
+                return Status.TOO_LONG if should_end else Status.TOO_SHORT
+            if len(outputs) == jobs:
+                return Status.OK
+            if pauses:
+                piece, unchecked, at = next(later), 0, 0
+            pauses = transfer.has_checksums and bool(piece[at] & packets.PAUSE)
+            if piece[at] != transfer.tag(len(outputs)) | packets.PAUSE * pauses:
+                return Status.BAD_TAG
             end = at + 1 + self.input_beats(transfer)
             # A job that is cut short runs all the same, filled up with zeros.
-            data = packets.to_bytes(request[at + 1 : end])[:size].ljust(size, b"\0")
+            data = packets.to_bytes(piece[at + 1 : end])[:size].ljust(size, b"\0")
             outputs.append(self._run_job(transfer, data))
-            at = end
-        if len(outputs) < jobs or at > len(request):
-            return outputs, Status.TOO_SHORT
-        return outputs, Status.TOO_LONG if at < len(request) else Status.OK
+            at = end + transfer.has_checksums
+            if at > len(piece):
+                return Status.TOO_SHORT
+            if transfer.has_checksums and packets.checksum(piece[unchecked:end]) != piece[end]:
+                return Status.BAD_CHECKSUM
+            unchecked = at
 
     def _run_job(self, transfer: Transfer, data: bytes) -> bytes:
         if transfer.kind == Kind.HASH:
@@ -103,8 +119,11 @@ class Engine:
         return output
 
     def _judge_opening(self, request: Sequence[int], transfer: Transfer, jobs: int) -> Status:
-        if request[0] & 0xFFFFFF != Mark.HEAD | packets.VERSION << 16:
+        is_known = transfer.version in (packets.VERSION, packets.CHECKED_VERSION)
+        if request[0] & 0xFFFF != Mark.HEAD or not is_known:
             return Status.BAD_HEAD
+        if self.schemes and transfer.kind == Kind.REENCRYPT and not transfer.has_checksums:
+            return Status.UNSUPPORTED
         if transfer.family != self.family or not self.has(transfer.kind, transfer.params):
             return Status.UNSUPPORTED
         if len(request) == 1:

@@ -117,6 +117,14 @@ class Frodo:
         mu = self.decrypt(to_decrypt)
         return mu + self._coins(pk_hash, mu, salt)
 
+    def reencrypt(self, job: bytes) -> bytes:
+        secret = self.secret_bytes
+        sizes = 2 * _ROWS * self.n, self.c_bytes, self.salt_bytes, secret, secret
+        st, c, salt, s, pk_hash, pk = _split(job, *sizes)
+        mu, seed, k = _split(self.decaps(st + c + salt + pk_hash), secret, self.seed_bytes)
+        again = self.encrypt(pk + mu + seed)
+        return again + self._xof(again + salt + k, secret) + self._xof(c + salt + s, secret)
+
     def input_bytes(self, kind: str) -> int:
         decrypt = 2 * _ROWS * self.n + self.c_bytes
         return {
@@ -125,4 +133,5 @@ class Frodo:
             "encaps": self.public_key_bytes + self.secret_bytes + self.salt_bytes,
             "decrypt": decrypt,
             "decaps": decrypt + self.salt_bytes + self.secret_bytes,
+            "reencrypt": decrypt + self.salt_bytes + 2 * self.secret_bytes + self.public_key_bytes,
         }[kind]

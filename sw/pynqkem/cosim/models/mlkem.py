@@ -124,6 +124,17 @@ class MlKem:
         m = self.decrypt(job[start:-32])
         return m + _g(m + job[-32:]) + (_h(hashed) if self.kyber else shake256(hashed, 32))
 
+    def reencrypt(self, job: bytes) -> bytes:
+        end = 32 + self.ciphertext_bytes
+        z, c, keys = job[:32], job[32:end], job[end:]
+        pk = keys[self.vector_bytes :][: self.vector_bytes + 32]
+        m, pk_hash = self.decrypt(c + keys[: self.vector_bytes]), keys[-32:] if self.kyber else _h(pk)
+        derived = _g(m + pk_hash)
+        again = self._encrypt(derived[32:], m, pk)
+        if self.kyber:
+            return again + shake256(derived[:32] + _h(c), 32) + shake256(z + _h(c), 32)
+        return again + derived[:32] + shake256(z + c, 32) + pk_hash
+
     def input_bytes(self, kind: str) -> int:
         pk, decrypt = self.vector_bytes + 32, self.ciphertext_bytes + self.vector_bytes
         return {
@@ -132,4 +143,5 @@ class MlKem:
             "encaps": 32 + pk,
             "decrypt": decrypt,
             "decaps": decrypt + (32 if self.kyber else 64),
+            "reencrypt": decrypt + pk + (64 if self.kyber else 32),
         }[kind]

@@ -99,7 +99,15 @@ class NewHope:
         m = self.decrypt(ct[:-32] + sk)
         return m + shake256(b"\x08" + m + pk_hash, 96) + shake256(ct, 32)
 
+    def reencrypt(self, job: bytes) -> bytes:
+        pk_at = 64 + self.ciphertext_bytes + self.packed_bytes
+        derived = self.decaps(job[32:pk_at] + job[-32:])
+        m, key, coins, d, ct_hash = (derived[at : at + 32] for at in range(0, 160, 32))
+        secrets = shake256(key + ct_hash, 32) + shake256(job[:32] + ct_hash, 32)
+        return self.encrypt(coins + m + job[pk_at:-32]) + d + secrets
+
     def input_bytes(self, kind: str) -> int:
         pk, decrypt = self.packed_bytes + 32, self.ciphertext_bytes + self.packed_bytes
         sizes = {"keygen": 32, "encrypt": 64 + pk, "encaps": 32 + pk, "decrypt": decrypt}
+        sizes["reencrypt"] = decrypt + pk + 96
         return sizes.get(kind, decrypt + (64 if self.cca else 0))
