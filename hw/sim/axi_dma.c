@@ -12,7 +12,8 @@ enum {
 
 void sim_dma_init(struct sim_dma* dma, struct sim_dram* dram) {
   const struct sim_channel halted = {.control = CONTROL_AT_RESET, .status = PQK_DMA_HALTED};
-  *dma = (struct sim_dma){.dram = dram, .first_beat_cycles = dma->first_beat_cycles, .send = halted, .receive = halted};
+  *dma = (struct sim_dma){
+      .dram = dram, .first_beat_cycles = dma->first_beat_cycles, .send = halted, .receive = halted};
 }
 
 void sim_dma_tick(struct sim_dma* dma) {
@@ -96,7 +97,8 @@ static void write_length(struct sim_dma* dma, struct sim_channel* channel, uint3
   channel->status &= ~(uint32_t)PQK_DMA_IDLE;
   channel->memory = sim_dram_at(dma->dram, channel->address, length);
   channel->dram = channel->memory;
-  if (dma->dram->is_coherent) channel->memory = sim_dram_cached_at(dma->dram, channel->address, length);
+  if (dma->dram->is_coherent)
+    channel->memory = sim_dram_cached_at(dma->dram, channel->address, length);
   if (!channel->memory) {
     sim_channel_fail(channel, PQK_DMA_DECODE_ERROR);
   } else if (channel->address % BEAT_BYTES != 0) {

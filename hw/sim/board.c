@@ -114,7 +114,8 @@ static void damage_request(struct sim_board* board, const struct sim_channel* se
     swap_beats(beat, beat + (BEAT_BYTES * random_below(board, left / BEAT_BYTES)));
   }
   const bool starts_line = send->moved_bytes % LINE_BYTES == 0 || left == BEAT_BYTES;
-  if (starts_line && strikes(board, SIM_STALE_REQUEST_LINE)) memset(beat, 0, pqk_min(left, LINE_BYTES));
+  if (starts_line && strikes(board, SIM_STALE_REQUEST_LINE))
+    memset(beat, 0, pqk_min(left, LINE_BYTES));
 }
 
 /* After a beat has been written. A stale line waits for the end of one. */
@@ -164,7 +165,8 @@ static void request_taken(struct sim_board* board) {
 
 static bool accepts_response(struct sim_board* board) {
   if (!board->dma.receive.memory) return board->swallowed < SWALLOWED_BEATS;
-  return sim_channel_ready(&board->dma.receive) && has_slot(board, board->pace.receive_permille) && !stalls(board);
+  return sim_channel_ready(&board->dma.receive) && has_slot(board, board->pace.receive_permille) &&
+         !stalls(board);
 }
 
 static void response_given(struct sim_board* board, struct sim_beat beat) {
@@ -311,7 +313,8 @@ struct sim_board* sim_board_open(const struct fabric_ops* fabric, const char* wa
     free(board);
     return NULL;
   }
-  sim_board_set_pace(board, &(struct sim_pace){REGISTER_CYCLES, FIRST_BEAT_CYCLES, PERMILLE, PERMILLE});
+  sim_board_set_pace(board,
+                     &(struct sim_pace){REGISTER_CYCLES, FIRST_BEAT_CYCLES, PERMILLE, PERMILLE});
   sim_dma_init(&board->dma, &board->dram);
   return board;
 }
@@ -357,11 +360,17 @@ const pqk_device* sim_board_device(struct sim_board* board, size_t transfer_byte
 
 uint64_t sim_board_cycles(const struct sim_board* board) { return board->cycles; }
 
-void sim_board_share_caches(struct sim_board* board, int shares) { board->dram.is_coherent = shares; }
+void sim_board_share_caches(struct sim_board* board, int shares) {
+  board->dram.is_coherent = shares;
+}
 
 void sim_board_set_pace(struct sim_board* board, const struct sim_pace* pace) {
   board->pace = *pace;
   board->dma.first_beat_cycles = pace->first_beat_cycles;
+}
+
+int sim_board_is_receiving(const struct sim_board* board) {
+  return board->dma.receive.memory != NULL;
 }
 
 const void* sim_board_engine_state(struct sim_board* board, size_t* bytes) {

@@ -1,7 +1,8 @@
 /* A simulated Zynq around any fabric: DRAM behind a cache, an AXI DMA, a reset GPIO and a clock.
  *
- * Its timing is assumed, not measured. At first the DMA moves one beat a cycle each way and takes 40
- * cycles to its first, a register access takes 15, and all else that the processor does takes none. */
+ * Its timing is assumed, not measured. At first the DMA moves one beat a cycle each way and takes
+ * 40 cycles to its first, a register access takes 15, and all else that the processor does takes
+ * none. */
 #ifndef PYNQKEM_SIM_BOARD_H
 #define PYNQKEM_SIM_BOARD_H
 
@@ -24,13 +25,13 @@ enum sim_fault {
   SIM_SEND_ERROR = 8,
   SIM_RECEIVE_ERROR = 9,
   SIM_FAILED_ALLOCATION = 10, /* at an allocation */
-  SIM_REPROGRAMMED = 11       /* at a request beat: the DMA and the engine start afresh */,
+  SIM_REPROGRAMMED = 11 /* at a request beat: the DMA and the engine start afresh */,
   /* These leave the framing as it is, unless they happen to strike it. */
   SIM_FLIPPED_REQUEST_BIT = 12,
   SIM_FLIPPED_RESPONSE_BIT = 13,
-  SIM_SWAPPED_REQUEST_BEATS = 14, /* the beat and a later one of its packet */
+  SIM_SWAPPED_REQUEST_BEATS = 14,  /* the beat and a later one of its packet */
   SIM_SWAPPED_RESPONSE_BEATS = 15, /* the beat and an earlier one */
-  SIM_STALE_REQUEST_LINE = 16, /* the 32 bytes around the beat are as they were when wiped */
+  SIM_STALE_REQUEST_LINE = 16,     /* the 32 bytes around the beat are as they were when wiped */
   SIM_STALE_RESPONSE_LINE = 17
 };
 
@@ -54,11 +55,13 @@ PQK_API const pqk_device* sim_board_device(struct sim_board* board, size_t trans
 
 PQK_API uint64_t sim_board_cycles(const struct sim_board* board);
 
-/* These four are for a board around a fabric. The first makes its DMA coherent, or not. */
+/* These five are for a board around a fabric. The first makes its DMA coherent, or not. */
 PQK_API void sim_board_share_caches(struct sim_board* board, int shares);
 PQK_API void sim_board_set_pace(struct sim_board* board, const struct sim_pace* pace);
 /* Time passes with no register access. */
 PQK_API void sim_board_idle(struct sim_board* board, uint64_t cycles);
+/* Whether a response is awaited, and has not ended. It takes no time to ask. */
+PQK_API int sim_board_is_receiving(const struct sim_board* board);
 /* The memory of the Verilog's simulator, as fabric.h has it. */
 PQK_API const void* sim_board_engine_state(struct sim_board* board, size_t* bytes);
 

@@ -12,7 +12,8 @@ bool sim_dram_allocate(struct sim_dram* dram, pqk_dma_buffer* buffer, size_t byt
   if (index == SIM_DRAM_REGIONS || bytes == 0 || bytes > REGION_SPAN) return false;
 
   struct sim_region* region = &dram->regions[index];
-  *region = (struct sim_region){dram->lent ? dram->lent : malloc(bytes), malloc(bytes), bytes, dram->lent != NULL};
+  *region = (struct sim_region){dram->lent ? dram->lent : malloc(bytes), malloc(bytes), bytes,
+                                dram->lent != NULL};
   if (dram->lent) dram->lent += bytes;
   if (!region->cached || !region->stored) {
     sim_dram_release(region);

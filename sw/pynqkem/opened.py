@@ -3,7 +3,7 @@
 from typing import TypeVar
 
 from . import _backends
-from ._core.handle import Handle, Traffic
+from ._core.handle import Handle, Link, Traffic
 
 _Self = TypeVar("_Self", bound="Opened")
 
@@ -31,6 +31,11 @@ class Opened:
     def traffic(self) -> Traffic | None:
         """The bytes and round trips through the DMA so far; None on ``cpu`` and ``cuda``."""
         return self._handle.traffic
+
+    @property
+    def link(self) -> Link | None:
+        """Whether jobs have checksums and the DMA is coherent; None on ``cpu`` and ``cuda``."""
+        return self._handle.link
 
     @property
     def clock_mhz(self) -> float | None:

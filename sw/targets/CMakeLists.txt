@@ -13,6 +13,8 @@ add_link_options(LINKER:-z,now)
 
 add_subdirectory(../.. pynqkem EXCLUDE_FROM_ALL)
 
-add_executable(runner runner.c meter.c tape.c)
-target_include_directories(runner PRIVATE ../lib/src ../../hw/sim ../../hw/hlsflow/harness)
+add_executable(runner runner.c meter.c remote.c)
+# Its getentropy stands in for libc's, in the library too.
+set_target_properties(runner PROPERTIES ENABLE_EXPORTS ON)
+target_include_directories(runner PRIVATE ../../hw/sim ../../hw/hlsflow/harness)
 target_link_libraries(runner PRIVATE pynqkem pynqkem_sim ${CMAKE_DL_LIBS})

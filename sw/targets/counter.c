@@ -1,4 +1,5 @@
-/* A QEMU plugin that counts a program's instructions, and tells the program when it asks.
+/* A QEMU plugin that counts a program's instructions and system calls, and tells the program when
+ * it asks.
  *
  * Distributions do not ship the plugin header, so the calls are declared here. They are those that
  * have stayed the same from QEMU 7.2 to 10; only the version that a plugin must claim has moved. */
@@ -27,12 +28,12 @@ void qemu_plugin_register_vcpu_syscall_cb(uint64_t plugin, on_syscall callback);
 
 int qemu_plugin_version = PLUGIN_VERSION;
 
-static uint64_t instructions; /* exact while the program has one thread */
+static struct meter_counts counts; /* exact while the program has one thread */
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters, performance-no-int-to-ptr): QEMU fixes the signatures. */
 
-static void count_block(unsigned cpu, void* length) { instructions += (uintptr_t)length; }
+static void count_block(unsigned cpu, void* length) { counts.instructions += (uintptr_t)length; }
 
 static void watch_block(uint64_t plugin, struct block* block) {
   qemu_plugin_register_vcpu_tb_exec_cb(block, count_block, READS_NO_REGISTERS,
@@ -43,8 +44,9 @@ static void watch_block(uint64_t plugin, struct block* block) {
 static void answer(uint64_t plugin, unsigned cpu, int64_t number, uint64_t question,
                    uint64_t descriptor, uint64_t a3, uint64_t a4, uint64_t a5, uint64_t a6,
                    uint64_t a7, uint64_t a8) {
+  counts.system_calls++;
   if (question != METER_QUESTION) return;
-  if (write((int)descriptor, &instructions, sizeof instructions) != sizeof instructions) abort();
+  if (write((int)descriptor, &counts, sizeof counts) != sizeof counts) abort();
 }
 
 int qemu_plugin_install(uint64_t plugin, const void* qemu, int argc, char** argv) {

@@ -10,31 +10,34 @@
 enum { STACK_BYTES = 1024 * 1024, PAINT = 0xA5 };
 
 static int answers[2] = {-1, -1}; /* a pipe from the plugin */
-static uint64_t resumed_at, counted, spans;
-static uint64_t span_overhead; /* what a span with nothing in it counts */
+static struct meter_counts resumed_at, counted;
+static struct meter_counts span_overhead; /* what a span with nothing in it counts */
 
-static __attribute__((noinline)) uint64_t instructions_so_far(void) {
-  uint64_t count = 0;
+static __attribute__((noinline)) void ask(struct meter_counts* counts) {
   syscall(SYS_getpid, METER_QUESTION, answers[1]);
-  return read(answers[0], &count, sizeof count) == sizeof count ? count : 0;
+  if (read(answers[0], counts, sizeof *counts) != sizeof *counts) *counts = span_overhead;
 }
 
-__attribute__((noinline)) void meter_resume(void) { resumed_at = instructions_so_far(); }
+__attribute__((noinline)) void meter_resume(void) { ask(&resumed_at); }
 
 __attribute__((noinline)) void meter_pause(void) {
-  counted += instructions_so_far() - resumed_at;
-  spans++;
+  static struct meter_counts now;
+  ask(&now);
+  counted.instructions += now.instructions - resumed_at.instructions - span_overhead.instructions;
+  counted.system_calls += now.system_calls - resumed_at.system_calls - span_overhead.system_calls;
 }
+
+struct meter_counts meter_so_far(void) { return counted; }
 
 static void calibrate(void) {
   if (pipe(answers) != 0 || fcntl(answers[0], F_SETFL, O_NONBLOCK) != 0) err(1, "pipe");
   /* The first time, the functions may still have to be looked up. */
   for (int attempt = 0; attempt < 2; attempt++) {
-    counted = 0;
+    counted = (struct meter_counts){0};
     meter_resume();
     meter_pause();
-    span_overhead = counted;
   }
+  span_overhead = counted;
 }
 
 static void (*metered_function)(void*);
@@ -53,7 +56,7 @@ struct meter_cost meter_call(void (*function)(void*), void* argument) {
   if (answers[0] < 0) calibrate();
   metered_function = function;
   metered_argument = argument;
-  counted = spans = 0;
+  counted = (struct meter_counts){0};
   memset(stack, PAINT, sizeof stack);
   if (getcontext(&callee) != 0) err(1, "getcontext");
   callee.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
@@ -63,6 +66,7 @@ struct meter_cost meter_call(void (*function)(void*), void* argument) {
 
   size_t unused = 0;
   while (stack[unused] == UINT64_MAX / 0xFF * PAINT) unused++;
-  return (struct meter_cost){.instructions = counted - (spans * span_overhead),
+  return (struct meter_cost){.instructions = counted.instructions,
+                             .system_calls = counted.system_calls,
                              .stack_bytes = sizeof stack - (unused * sizeof stack[0])};
 }

@@ -7,8 +7,13 @@
 /* A system call with this and a file descriptor asks the plugin to write its count there. */
 enum { METER_QUESTION = 0x7E57C0DF };
 
+/* All 0 without the plugin. */
+struct meter_counts {
+  uint64_t instructions, system_calls;
+};
+
 struct meter_cost {
-  uint64_t instructions; /* 0 without the plugin */
+  uint64_t instructions, system_calls;
   uint64_t stack_bytes;
 };
 
@@ -17,5 +22,8 @@ struct meter_cost meter_call(void (*function)(void*), void* argument);
 /* Within a call: the instructions between these two are not the call's. */
 void meter_pause(void);
 void meter_resume(void);
+
+/* During a pause: the counts of the call up to it. */
+struct meter_counts meter_so_far(void);
 
 #endif

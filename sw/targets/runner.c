@@ -2,30 +2,28 @@
  * for another processor. Requests come on standard input; results and costs go to standard output.
  *
  *   runner SCHEME cpu
- *   runner SCHEME board SIMULATOR [TAPE]    on the simulated board, which TAPE records
- *   runner SCHEME tape TAPE
+ *   runner SCHEME board SIMULATOR    on a simulated board of its own
+ *   runner SCHEME remote MEMORY      on the device of remote.h; MEMORY is a file descriptor
+ *   runner SCHEME shared MEMORY      the same, but it takes turns and draws coins, as on a board
  */
 #include <dlfcn.h>
 #include <err.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 
 #include "board.h"
 #include "meter.h"
-#include "tape.h"
+#include "pynqkem_board.h"
+#include "remote.h"
 
 enum operation { KEYGEN, ENCAPS, DECAPS, OPERATIONS };
 
 /* Followed by the operation's inputs. */
 struct request {
   uint32_t operation, count;
-};
-
-/* Followed by the operation's outputs. The first report is of opening the KEM. */
-struct report {
-  struct meter_cost cost;
-  uint64_t cycles;
 };
 
 struct call {
@@ -37,9 +35,45 @@ static const pqk_scheme* scheme;
 static struct sim_board* board;
 static pqk_kem* kem;
 static pqk_status status;
+static pqk_sharing sharing = {.sleep = remote_sleep};
+static bool is_as_on_a_board;
+
+/* ---- Coins that are drawn as on a board, yet are the request's ---- */
+
+static const uint8_t* coins_to_draw;
+
+static const uint8_t* pass_coins(const uint8_t* coins) {
+  coins_to_draw = coins;
+  return is_as_on_a_board ? NULL : coins;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int getentropy(void* out, size_t bytes) {
+  if (getrandom(out, bytes, 0) != (ssize_t)bytes) return -1;
+  if (coins_to_draw) {
+    memcpy(out, coins_to_draw, bytes);
+    coins_to_draw += bytes;
+  }
+  return 0;
+}
+
+/* ---- Calls ---- */
+
+static void open_shared(const pqk_device* device) {
+  pqk_loaded loaded;
+  int disturbed = 0;
+  status = pqk_user_open(&sharing.user);
+  if (status == PQK_OK) status = pqk_turn_begin(sharing.user, 0, &loaded, &disturbed);
+  if (status == PQK_OK) status = pqk_open_shared(&kem, scheme, device, &sharing);
+  pqk_turn_end(sharing.user);
+}
 
 static void open_kem(void* device) {
-  status = device ? pqk_open_device(&kem, scheme, device) : pqk_open_cpu(&kem, scheme);
+  if (is_as_on_a_board) {
+    open_shared(device);
+  } else {
+    status = device ? pqk_open_device(&kem, scheme, device) : pqk_open_cpu(&kem, scheme);
+  }
 }
 
 static void operate(void* argument) {
@@ -47,26 +81,23 @@ static void operate(void* argument) {
   uint8_t *const *in = call->in, *const *out = call->out;
   const size_t count = call->request.count;
   if (call->request.operation == KEYGEN) {
-    status = pqk_keygen_batch(kem, count, out[0], out[1], in[0], NULL);
+    status = pqk_keygen_batch(kem, count, out[0], out[1], pass_coins(in[0]), NULL);
   } else if (call->request.operation == ENCAPS) {
-    status = pqk_encaps_batch(kem, count, out[0], out[1], in[0], in[1], NULL);
+    status = pqk_encaps_batch(kem, count, out[0], out[1], in[0], pass_coins(in[1]), NULL);
   } else {
     status = pqk_decaps_batch(kem, count, out[0], in[0], count, in[1], NULL);
   }
-}
-
-static void send_bytes(const void* data, size_t bytes) {
-  if (fwrite(data, 1, bytes, stdout) != bytes || fflush(stdout) != 0) err(1, "cannot answer");
+  coins_to_draw = NULL;
 }
 
 static uint64_t cycles_so_far(void) { return board ? sim_board_cycles(board) : 0; }
 
+/* The report is followed by the operation's outputs. The first is of opening the KEM. */
 static void run_and_report(void (*function)(void*), void* argument) {
   const uint64_t start = cycles_so_far();
-  struct report report = {.cost = meter_call(function, argument)};
+  const struct meter_cost cost = meter_call(function, argument);
   if (status != PQK_OK) errx(status == PQK_ERROR_UNSUPPORTED ? 3 : 1, "%s", pqk_last_error());
-  report.cycles = cycles_so_far() - start;
-  send_bytes(&report, sizeof report);
+  remote_tell(REMOTE_REPORT, cost.stack_bytes, cycles_so_far() - start);
 }
 
 /* Aligned alike in every run, since the instructions of a copy depend on it. */
@@ -99,13 +130,13 @@ static void serve(struct request request) {
   }
   run_and_report(operate, &call);
   for (size_t i = 0; i < 2; i++) {
-    send_bytes(call.out[i], request.count * item_bytes[request.operation].out[i]);
+    remote_send(call.out[i], request.count * item_bytes[request.operation].out[i]);
     free(call.in[i]);
     free(call.out[i]);
   }
 }
 
-static pqk_device open_board(const char* simulator, const char* tape) {
+static pqk_device open_board(const char* simulator) {
   /* NOLINTNEXTLINE(clang-analyzer-optin.taint.GenericTaint): loading it is what was asked. */
   void* library = dlopen(simulator, RTLD_NOW);
   const struct fabric_ops* (*fabric)(void) = NULL;
@@ -113,20 +144,20 @@ static pqk_device open_board(const char* simulator, const char* tape) {
   if (!fabric) errx(1, "%s", dlerror());
   board = sim_board_open(fabric(), NULL);
   if (!board) errx(1, "the simulator %s did not start", simulator);
-  const pqk_device* device = sim_board_device(board, 0);
-  return tape ? tape_record(device, tape) : *device;
+  return *sim_board_device(board, 0);
 }
 
 int main(int argc, char** argv) {
   scheme = argc > 2 ? pqk_scheme_find(argv[1]) : NULL;
   const char* backend = scheme ? argv[2] : "";
   pqk_device device = {0};
+  is_as_on_a_board = strcmp(backend, "shared") == 0;
   if (argc > 3 && strcmp(backend, "board") == 0) {
-    device = open_board(argv[3], argv[4]);
-  } else if (argc > 3 && strcmp(backend, "tape") == 0) {
-    device = tape_play(argv[3]);
+    device = open_board(argv[3]);
+  } else if (argc > 3 && (is_as_on_a_board || strcmp(backend, "remote") == 0)) {
+    device = remote_device((int)strtol(argv[3], NULL, 10));
   } else if (strcmp(backend, "cpu") != 0) {
-    errx(2, "usage: runner SCHEME cpu | board SIMULATOR [TAPE] | tape TAPE");
+    errx(2, "usage: runner SCHEME cpu | board SIMULATOR | remote MEMORY | shared MEMORY");
   }
   run_and_report(open_kem, device.version ? &device : NULL);
   for (struct request request; fread(&request, sizeof request, 1, stdin) == 1;) serve(request);

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from ctypes import addressof, byref, c_char, c_void_p
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -32,6 +33,8 @@ class Board(Protocol):
     """The HLS compiler that scheduled a real fabric's design."""
     sharing: int | None = None
     """The address of its pqk_sharing, if others use the fabric too."""
+    syncs_in_python = False
+    """Whether each call on a real board comes back to Python, to sync the caches."""
 
     @property
     def cycles(self) -> int | None: ...
@@ -79,6 +82,13 @@ def _address(array: NDArray[Any]) -> int:
     return int(array.ctypes.data)
 
 
+def _check(status: int) -> None:
+    try:
+        native.check(status)
+    except BackendUnavailable as error:
+        raise EngineRefusal(str(error)) from None
+
+
 _handles: "weakref.WeakSet[Handle]" = weakref.WeakSet()
 _inherited: list[Board | None] = []
 """Kept for good, since PYNQ frees a buffer that is dropped, and the parent still uses it."""
@@ -99,7 +109,7 @@ def _release(owner: int, close: str, handle: c_void_p, board: Board | None) -> N
 class Handle:
     """Takes the board over, and lets one thread at a time into C.
 
-    ``cycles`` and ``traffic`` are as of the latest call, so reading them never waits.
+    Reading ``cycles`` or ``traffic`` never waits, so during a call they are of an earlier one.
     """
 
     noun: str
@@ -111,13 +121,15 @@ class Handle:
     def __init__(self, board: Board | None, *subject: int) -> None:
         self.board = board
         self.cycles: int | None = None
-        self.traffic: Traffic | None = None
+        self._traffic: Traffic | None = None
         self.link: Link | None = None
         # A signal handler runs in a thread that may hold it already.
         self._lock = threading.RLock()
         self._is_in_call = False
         self._refusal: str | None = None
         """Why it takes no more calls."""
+        self._is_behind = False
+        """A direct call enters C only once, and so leaves the counters unread."""
         self._handle = c_void_p()
         self._finalizer = weakref.finalize(
             self, _release, os.getpid(), f"{self.prefix}close", self._handle, board
@@ -148,9 +160,23 @@ class Handle:
     def close(self) -> None:
         """From a signal handler, it leaves the release to the call that was interrupted."""
         with self._lock:
+            self._catch_up()
             self._refusal = "is closed; make a new one"
             if not self._is_in_call:
                 self._finalizer()
+
+    @property
+    def traffic(self) -> Traffic | None:
+        if self._is_behind and self._lock.acquire(blocking=False):
+            try:
+                self._catch_up()
+            finally:
+                self._lock.release()
+        return self._traffic
+
+    def _catch_up(self) -> None:
+        if self._is_behind and not (self._is_in_call or self._refusal):
+            self._read_counters()
 
     def require_open(self) -> None:
         if self._refusal:
@@ -168,10 +194,11 @@ class Handle:
             try:
                 self._is_in_call = True
                 self.require_open()
-                try:
-                    self._run(function, self._handle, *values)
-                finally:
-                    self._read_counters()
+                if not self._run_directly(function, self._handle, *values):
+                    try:
+                        self._run(function, self._handle, *values)
+                    finally:
+                        self._read_counters()
             finally:
                 self._is_in_call = False
                 if self._refusal:
@@ -183,17 +210,23 @@ class Handle:
             self._refusal = self._refusal or "belongs to the parent process; make a new one"
         self._lock, self._is_in_call = threading.RLock(), False
 
+    def _run_directly(self, function: str, *arguments: object) -> bool:
+        if not self.board:
+            return False
+        self._is_behind = True
+        status = self.board.try_directly(partial(getattr(native.library(), function), *arguments))
+        _check(status or 0)
+        return status is not None
+
     def _run(self, function: str, *arguments: object) -> None:
         with self.board.turn() if self.board else nullcontext():
-            try:
-                native.check(getattr(native.library(), function)(*arguments))
-            except BackendUnavailable as error:
-                raise EngineRefusal(str(error)) from None
+            _check(getattr(native.library(), function)(*arguments))
 
     def _read_counters(self) -> None:
         if self.board:
             counts = getattr(native.library(), f"{self.prefix}traffic_so_far")(self._handle)
-            self.traffic = Traffic(
+            self._is_behind = False
+            self._traffic = Traffic(
                 counts.bytes_to_device, counts.bytes_from_device, counts.round_trips
             )
             self.cycles = self.board.cycles

@@ -36,12 +36,19 @@ class TrafficStruct(ctypes.Structure):
     )
 
 
+class LinkStruct(ctypes.Structure):
+    _fields_ = (("job_version", c_int), ("is_coherent", c_int))
+
+
 _SIGNATURES: Signatures = {
     "pqk_last_error": (c_char_p, []),
     "pqk_scheme_at": (POINTER(SchemeStruct), [c_size_t]),
     "pqk_scheme_find": (c_void_p, [c_char_p]),
     "pqk_open_cpu": (c_int, [POINTER(c_void_p), c_void_p]),
     "pqk_open_device": (c_int, [POINTER(c_void_p), c_void_p, c_void_p]),
+    "pqk_open_shared": (c_int, [POINTER(c_void_p), *[c_void_p] * 3]),
+    "pqk_self_test": (c_int, [c_void_p]),
+    "pqk_link_of": (LinkStruct, [c_void_p]),
     "pqk_cpu_code": (c_char_p, []),
     "pqk_set_threads": (c_int, [c_void_p, c_size_t]),
     "pqk_close": (None, [c_void_p]),

@@ -13,6 +13,14 @@ from ..targets.counts import WrongBytes
 from . import output, plan, run_rows, saving
 from .exits import CheckFailed
 
+_PART_TITLES = {
+    "arm": "ARM",
+    "cache": "Caches",
+    "system": "System",
+    "register": "Registers",
+    "waiting": "Waiting",
+}
+
 
 def run(
     sizes: dict[Scheme, int],
@@ -29,7 +37,9 @@ def run(
         raise InvalidInput(f"with --target, --batch is at most {targets.MAX_BATCH}")
     backend = _choose_backend(backend, overlay)
     targets.require(target)
-    plan.announce({scheme: size + 1 for scheme, size in sizes.items()}, backend, "--batch", overlay)
+    runs = 1 + len(targets.LINKS) * _backends.BACKENDS[backend].counts_cycles
+    exchanges = {scheme: runs * (size + 1) for scheme, size in sizes.items()}
+    plan.announce(exchanges, backend, "--batch", overlay)
     beside, rows = _backends.BACKENDS[backend], []
     for place, scheme in plan.numbered(list(sizes)):
         progress.report(f"{place} Counting {scheme.name} on {target.name}")
@@ -40,6 +50,9 @@ def run(
                 codesign = targets.count(scheme, target, chosen, batch=size, backend=backend)
                 digest = results.overlay_hash(chosen)
             software = targets.count(scheme, target, batch=size)
+            found = {
+                each: targets.figures(each, software, codesign, assumed) for each in OPERATIONS
+            }
         except WrongBytes as error:
             raise CheckFailed(str(error)) from None
         peer = targets.peer_of(scheme, target)
@@ -47,9 +60,8 @@ def run(
         setup["overlay"] = codesign.overlay if codesign else None
         setup["peer"] = peer.name if peer else None
         clock = assumed.clock_mhz if beside.counts_cycles else None
-        for operation in OPERATIONS:
+        for operation, figures in found.items():
             labels = {"scheme": scheme.name, "operation": operation, **setup}
-            figures = targets.figures(operation, software, codesign, assumed)
             rows.append(Row(labels, figures, digest, clock, beside.route))
 
     if not as_json:
@@ -57,7 +69,7 @@ def run(
         if beside.has_fabric:
             _print_share(rows, beside)
         if beside.counts_cycles:
-            _print_speedup(rows, assumed)
+            _print_speedup(rows, target, assumed)
     notes = assumed.statements()
     document = run_rows.summary(
         backend, rows, target=target.name, **asdict(assumed), assumptions=notes
@@ -120,12 +132,29 @@ def _print_share(rows: list[Row], beside: _backends.Backend) -> None:
     output.print_figures(titles, rows)
 
 
-def _print_speedup(rows: list[Row], assumed: targets.Assumptions) -> None:
+def _print_speedup(rows: list[Row], target: targets.Target, assumed: targets.Assumptions) -> None:
+    for link in targets.LINKS:
+        for ending, words in (
+            ("us_per_op", "for each of a batch"),
+            ("latency_us", "for one alone"),
+        ):
+            output.print_text()
+            output.print_text(f"Estimated microseconds on a {link} link, {words}.")
+            output.print_text()
+            _print_parts(rows, link, ending)
     output.print_text()
-    output.print_text("On a board with the overlay, and its speed-up over software alone.")
+    output.print_text(
+        "The total is the sum of the five parts before it. The overlap is the time, within the"
+        " first four, during which the fabric works too."
+    )
+    output.print_text()
+    output.print_text(
+        f"On a board with the overlay and a {target.link} link, and the speed-up over software."
+    )
     output.print_text()
     titles = {
-        "codesign_microseconds_per_op": "Microseconds\nin a batch",
+        "board_us_per_op": "Microseconds\nin a batch",
+        "board_latency_us": "Microseconds\nalone",
         "speedup": "Speed-up\nin a batch",
         "speedup_alone": "Speed-up\nalone",
     }
@@ -134,3 +163,9 @@ def _print_speedup(rows: list[Row], assumed: targets.Assumptions) -> None:
     output.print_text("No board was measured. This assumes:")
     for statement in assumed.statements():
         output.print_text(f"- {statement}")
+
+
+def _print_parts(rows: list[Row], link: str, ending: str) -> None:
+    titles = {f"{link}_{part}_{ending}": title for part, title in _PART_TITLES.items()}
+    titles |= {f"{link}_{ending}": "Total", f"{link}_overlap_{ending}": "Overlap"}
+    output.print_figures(titles, rows)

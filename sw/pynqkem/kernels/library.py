@@ -49,6 +49,8 @@ _ARGUMENTS = {
 _SIGNATURES: native.Signatures = {
     "pqk_kernels_open_cpu": (c_int, [POINTER(c_void_p)]),
     "pqk_kernels_open_device": (c_int, [POINTER(c_void_p), c_void_p]),
+    "pqk_kernels_open_shared": (c_int, [POINTER(c_void_p), c_void_p, c_void_p]),
+    "pqk_kernels_link_of": (native.LinkStruct, [c_void_p]),
     "pqk_kernels_self_test": (c_int, [c_void_p]),
     "pqk_kernels_close": (None, [c_void_p]),
     "pqk_kernels_traffic_so_far": (native.TrafficStruct, [c_void_p]),

@@ -1,14 +1,12 @@
 """Counts the instructions of each operation, in software alone or beside an overlay.
 
-Beside an overlay, this machine first runs the operations on the simulated board and records the
-transfers on a tape. The target then runs them on the tape, so that all it does is its own share.
+Beside an overlay, the target's own driver works a simulated board in this process.
 """
 
 import dataclasses
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -23,12 +21,15 @@ from .._core.errors import BackendUnavailable, DeviceError, InvalidInput
 from ..bench import benchmark
 from ..bench.benchmark import OPERATIONS, Exchange
 from ..kem import KEM
-from ..overlays import Overlay, OverlayArgument
+from ..overlays import OverlayArgument
 from . import builds, processors
+from .assumptions import Assumptions
+from .remote import RemoteBoard
 from .runner import Runner, RunnerReply
+from .timed import TimedBoard
 
 MAX_BATCH = 1000
-_RESULT, _TAPE = "result.json", "tape"
+_RESULT = "result.json"
 
 
 class WrongBytes(DeviceError):
@@ -57,16 +58,8 @@ class Counts:
     """For "keygen", "encaps" and "decaps"."""
     stack_bytes: int
     """The most that one of them, or opening the KEM, takes."""
-
-
-@dataclass(frozen=True)
-class _Run:
-    """The opening, a batch of each operation, and then each alone."""
-
-    reports: list[RunnerReply]
-    sha256: str
-    """Of all the outputs."""
-    folder: Path
+    simulator: Path | None = None
+    """Of the overlay's Verilog."""
 
 
 def count(
@@ -109,62 +102,72 @@ def count(
     if not isinstance(simulated, Simulated):
         raise InvalidInput(f"an overlay beside a target runs on rtl or csim, not on {backend}")
     loaded = None if overlay is None else simulated.find_sources(overlay)
-    emulator = builds.counting_emulator(processor)
+    builds.counting_emulator(processor)
 
-    recording = _record(found, size, loaded, simulated) if loaded else None
-    device = ["tape", str(recording.folder / _TAPE)] if recording else ["cpu"]
-    command = [*emulator, str(builds.build(processor) / "runner")]
-    key = [*command, *device, os.environ.get("PYNQKEM_CPU", "")]
-    run = _cached(found, size, key, lambda folder: Runner(command, found, device))
-    with benchmark.reference(found) as software:
-        expected = _exchange(software, size)
-    if run.sha256 != expected:
-        raise WrongBytes(f"{found.name} gives other bytes on {processor.name} than it does here")
+    simulator = None
+    if loaded:
+        simulated.require()
+        simulator = simulated.simulator(loaded)
+    try:
+        reports = run_calls(found, processor, size, simulator)
+    except BackendUnavailable as error:
+        if not loaded:
+            raise
+        raise BackendUnavailable(f"the overlay {loaded.name} {error}") from None
 
-    timed = recording.reports if recording and simulated.counts_cycles else None
+    has_cycles = simulator is not None and simulated.counts_cycles
     costs = {
         operation: Cost(
-            instructions=run.reports[many].instructions / size,
-            instructions_alone=run.reports[many + len(OPERATIONS)].instructions,
-            cycles=timed[many].cycles / size if timed else None,
-            cycles_alone=timed[many + len(OPERATIONS)].cycles if timed else None,
+            instructions=many.instructions / size,
+            instructions_alone=one.instructions,
+            cycles=many.cycles / size if has_cycles else None,
+            cycles_alone=one.cycles if has_cycles else None,
         )
+        for operation, (many, one) in by_operation(reports).items()
+    }
+    stack_bytes = max(report.stack_bytes for report in reports)
+    name = loaded.name if loaded else None
+    return Counts(
+        found, processor, name, size, costs, stack_bytes, simulator if has_cycles else None
+    )
+
+
+def by_operation(reports: list[RunnerReply]) -> dict[str, tuple[RunnerReply, RunnerReply]]:
+    """The call with a batch, and the call with one item."""
+    return {
+        operation: (reports[many], reports[many + len(OPERATIONS)])
         for many, operation in enumerate(OPERATIONS, start=1)
     }
-    stack_bytes = max(report.stack_bytes for report in run.reports)
-    return Counts(found, processor, loaded.name if loaded else None, size, costs, stack_bytes)
 
 
-def _record(scheme: Scheme, batch: int, overlay: Overlay, backend: Simulated) -> _Run:
-    backend.require()
-    simulator = backend.simulator(overlay)
-    runner = builds.build(None) / "runner"
-    try:
-        return _cached(
-            scheme,
-            batch,
-            [str(runner), str(simulator)],
-            lambda folder: Runner([runner], scheme, ["board", simulator, folder / _TAPE]),
-        )
-    except BackendUnavailable as error:
-        raise BackendUnavailable(f"the overlay {overlay.name} {error}") from None
-
-
-def _cached(
-    scheme: Scheme, batch: int, key: Iterable[str], start: Callable[[Path], Runner]
-) -> _Run:
-    """The paths in ``key`` stand for contents, since they are in the cache too."""
+def run_calls(
+    scheme: Scheme,
+    target: processors.Target,
+    batch: int,
+    simulator: Path | None,
+    timing: tuple[Assumptions, str] | None = None,
+) -> list[RunnerReply]:
+    """The opening, a batch of each operation, and then each alone. ``timing`` names the link."""
+    command = [*builds.counting_emulator(target), str(builds.build(target) / "runner")]
 
     def fill(folder: Path) -> None:
-        with start(folder) as runner:
+        board: RemoteBoard | None = None
+        if simulator:
+            board = TimedBoard(simulator, *timing) if timing else RemoteBoard(simulator)
+        with Runner(command, scheme, board or ["cpu"]) as runner:
             sha256 = _exchange(runner, batch)
         reports = [dataclasses.astuple(report) for report in runner.reports]
         (folder / _RESULT).write_text(json.dumps({"reports": reports, "sha256": sha256}))
 
-    code = cache.contents(Path(__file__), Path(benchmark.__file__))
-    folder = cache.entry("counts", [scheme.name, str(batch), *key, *code], fill)
-    result = json.loads((folder / _RESULT).read_text())
-    return _Run([RunnerReply(*report) for report in result["reports"]], result["sha256"], folder)
+    # The paths stand for contents, since they are in the cache too.
+    key = [scheme.name, str(batch), *command, str(simulator), repr(timing)]
+    key.append(os.environ.get("PYNQKEM_CPU", ""))
+    code = cache.contents(*Path(__file__).parent.glob("*.py"), Path(benchmark.__file__))
+    result = json.loads((cache.entry("counts", [*key, *code], fill) / _RESULT).read_text())
+    with benchmark.reference(scheme) as software:
+        if result["sha256"] != _exchange(software, batch):
+            raise WrongBytes(f"{scheme.name} gives other bytes on {target.name} than it does here")
+    return [RunnerReply(*report) for report in result["reports"]]
 
 
 def _exchange(kem: KEM | Runner, batch: int) -> str:

@@ -3,33 +3,57 @@
 from dataclasses import dataclass
 
 from .._backends import RTL
+from .._core import names
+from .._core.errors import InvalidInput
 from .._core.figures import Figure
-from ..bench.benchmark import DEFAULT_CLOCK_MHZ, Figures
-from .counts import Counts
+from ..bench.benchmark import Figures
+from .assumptions import LINKS, Assumptions
+from .counts import Counts, by_operation, run_calls
 from .peers import peer_of
+from .timed import PARTS
 
 
 @dataclass(frozen=True)
-class Assumptions:
-    arm_clock_mhz: float
-    clock_mhz: float = DEFAULT_CLOCK_MHZ
-    """The fabric's."""
-    cycles_per_instruction: float = 1.0
+class BoardTime:
+    """Of one operation, in microseconds by part. ``"total"`` is the sum of ``PARTS``."""
 
-    def microseconds(self, instructions: float, cycles: float = 0) -> float:
-        """The processor and the fabric take turns, as they do in a batch of one transfer."""
-        processor = instructions * self.cycles_per_instruction / self.arm_clock_mhz
-        return processor + cycles / self.clock_mhz
+    per_op: dict[str, float]
+    """For each item of a batch."""
+    alone: dict[str, float]
 
-    def statements(self) -> list[str]:
-        pace = self.cycles_per_instruction
-        return [
-            f"The ARM runs at {self.arm_clock_mhz:g} MHz, the fabric at {self.clock_mhz:g} MHz.",
-            f"ARM cycles for each instruction, cache misses included: {pace:g}.",
-            "The ARM and the fabric take turns, though in a long batch they partly overlap.",
-            "The DMA moves a beat a cycle, as on the simulated board.",
-            "The kernel's cache maintenance, drawing coins and Python take no time.",
-        ]
+
+def board_times(
+    codesign: Counts, assumed: Assumptions, link: str | None = None
+) -> dict[str, BoardTime]:
+    """What a C program on a board would see of each operation. Results are cached.
+
+    Parameters
+    ----------
+    codesign : Counts
+        From ``count`` with an overlay, on rtl.
+    assumed : Assumptions
+    link : str, optional
+        ``"coherent"`` or ``"synced"``. The default is that of the target's board.
+    """
+    if codesign.simulator is None:
+        raise InvalidInput("a time on a board needs counts beside an overlay, on rtl")
+    timing = assumed, names.match(link or codesign.target.link, LINKS, "link")
+    batch = codesign.batch
+    reports = run_calls(codesign.scheme, codesign.target, batch, codesign.simulator, timing)
+    return {
+        operation: BoardTime(
+            {part: time / batch for part, time in many.microseconds.items()}, one.microseconds
+        )
+        for operation, (many, one) in by_operation(reports).items()
+    }
+
+
+def _link_figures(link: str, time: BoardTime) -> dict[str, float]:
+    found = {f"{link}_us_per_op": time.per_op["total"], f"{link}_latency_us": time.alone["total"]}
+    for part in (*PARTS, "overlap"):
+        found[f"{link}_{part}_us_per_op"] = time.per_op[part]
+        found[f"{link}_{part}_latency_us"] = time.alone[part]
+    return found
 
 
 def figures(
@@ -58,8 +82,17 @@ def figures(
         return found
 
     route = RTL.route
-    in_batch = assumed.microseconds(share.instructions, share.cycles)
-    lone = assumed.microseconds(share.instructions_alone, share.cycles_alone)
+    times: dict[str, float] = {}
+    if codesign.simulator:
+        for link in LINKS:
+            times |= _link_figures(link, board_times(codesign, assumed, link)[operation])
+        in_batch, lone = (
+            times[f"{codesign.target.link}_{end}"] for end in ("us_per_op", "latency_us")
+        )
+        times = {"board_us_per_op": in_batch, "board_latency_us": lone, **times}
+    else:
+        in_batch = assumed.microseconds(share.instructions, share.cycles)
+        lone = assumed.microseconds(share.instructions_alone, share.cycles_alone)
     return found | {
         "cycles_per_op": Figure(share.cycles, "simulated", route),
         "cycles_alone": Figure(share.cycles_alone, "simulated", route),
@@ -71,4 +104,5 @@ def figures(
         "speedup_alone": Figure(
             assumed.microseconds(alone.instructions_alone) / lone, "estimated", route
         ),
+        **{name: Figure(time, "estimated", route) for name, time in times.items()},
     }

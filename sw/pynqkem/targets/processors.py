@@ -19,6 +19,8 @@ class Target:
     loader: str
     clock_mhz: float
     """On the board that the description names."""
+    link: str = "coherent"
+    """The kind that our designs have on that board."""
 
     @property
     def compiler(self) -> str:
@@ -43,6 +45,7 @@ TARGETS = {
             "qemu-aarch64",
             "ld-linux-aarch64.so.1",
             clock_mhz=1333.0,
+            link="synced",
         ),
     )
 }

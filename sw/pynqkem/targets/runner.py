@@ -1,11 +1,12 @@
 """A KEM in another process, which may be QEMU. This mirrors sw/targets/runner.c."""
 
+import os
 import struct
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, NoReturn, cast
 
@@ -15,9 +16,10 @@ from .._core.catalogue import Scheme
 from .._core.errors import BackendUnavailable, DeviceError
 from ..bench.benchmark import OPERATIONS
 from ..inputs import BatchLike, Bytes, Field, Rows
+from .remote import REPORT, Message, RemoteBoard
 
 _REQUEST = struct.Struct("<2I")
-_REPORT = struct.Struct("<3Q")
+_MESSAGE, _ANSWER = struct.Struct("<5Q"), struct.Struct("<q")
 _UNSUPPORTED = 3
 
 
@@ -30,27 +32,38 @@ class RunnerReply:
     stack_bytes: int
     cycles: int
     """Of the simulated board; 0 without one."""
+    microseconds: dict[str, float] = field(default_factory=dict)
+    """By part, on a board that keeps the time."""
 
 
 class Runner:
     """Has the batch calls of a KEM, with coins. ``reports`` has the opening, then each call.
 
-    ``command`` ends with the runner; ``device`` is what the runner takes after the scheme.
+    ``command`` ends with the runner; ``device`` is what the runner takes after the scheme, or a
+    board in this process, which is closed with the runner.
     """
 
     backend = "cpu"
 
     def __init__(
-        self, command: Sequence[str | Path], scheme: Scheme, device: Sequence[str | Path] = ("cpu",)
+        self,
+        command: Sequence[str | Path],
+        scheme: Scheme,
+        device: Sequence[str | Path] | RemoteBoard = ("cpu",),
     ) -> None:
         self.scheme = scheme
         self.reports: list[RunnerReply] = []
+        self._board = board = device if isinstance(device, RemoteBoard) else None
         self._complaints = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
+        self._folder = tempfile.TemporaryDirectory()
+        arguments = device.arguments if isinstance(device, RemoteBoard) else device
         self._process = subprocess.Popen(
-            [*command, scheme.name, *device],
+            [*command, scheme.name, *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._complaints,
+            pass_fds=[board.memory_file] if board else [],
+            env=os.environ | {"PYNQKEM_LOCK": os.path.join(self._folder.name, "lock")},
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._results = cast(IO[bytes], self._process.stdout)
@@ -70,6 +83,9 @@ class Runner:
         self._results.close()
         self._process.wait()
         self._complaints.close()
+        self._folder.cleanup()
+        if self._board:
+            self._board.close()
 
     def keygen_batch(self, *, coins: BatchLike) -> tuple[Bytes, Bytes]:
         s = self.scheme
@@ -95,7 +111,12 @@ class Runner:
         return count
 
     def _read_report(self) -> None:
-        self.reports.append(RunnerReply(*_REPORT.unpack(self._read(_REPORT.size))))
+        while (message := Message(*_MESSAGE.unpack(self._read(_MESSAGE.size)))).kind != REPORT:
+            assert self._board
+            with suppress(BrokenPipeError):
+                os.write(self._requests.fileno(), _ANSWER.pack(self._board.serve(message)))
+        cycles, parts = self._board.end_call(message) if self._board else (message.second, {})
+        self.reports.append(RunnerReply(message.instructions, message.first, cycles, parts))
 
     def _rows(self, count: int, size: int) -> Bytes:
         return np.frombuffer(self._read(count * size), np.uint8).reshape(count, size)

@@ -119,7 +119,8 @@ static pqk_status open_driver(struct board* board, const struct pqk_board_reques
   board->registers.site = request->site ? *request->site : board->loaded.site;
   pqk_status status = pqk_map_site(&board->registers, chip);
   if (status != PQK_OK) return status;
-  const struct pqk_shared_request shared = {device_of(board, request->transfer_bytes), &board->sharing};
+  const struct pqk_shared_request shared = {device_of(board, request->transfer_bytes),
+                                            &board->sharing};
   status = pqk_shared_open(&board->shared, &shared);
   if (status == PQK_OK) board->backend.link = board->shared->link;
   return *board->allocation_error ? pqk_fail(status, "%s", board->allocation_error) : status;

@@ -20,7 +20,8 @@ enum { CLOSED = -1 };
 
 /* ---- The files, which a forked child must not keep ---- */
 
-/* A child that kept them would share its parent's turns, and prolong one past the parent's death. */
+/* A child that kept them would share its parent's turns, and prolong one past the parent's death.
+ */
 static struct pqk_seat* seats;
 static pthread_mutex_t seats_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t fork_watch = PTHREAD_ONCE_INIT;
@@ -176,7 +177,8 @@ static void check_for_programming(struct pqk_seat* seat) {
   record->last_user = 0;
 }
 
-/* It is signed at the start, so that the next process knows of this turn even if it ends in death. */
+/* It is signed at the start, so that the next process knows of this turn even if it ends in death.
+ */
 static pqk_status read_and_sign(struct pqk_seat* seat) {
   struct pqk_record* record = &seat->record;
   const pqk_status status = pqk_record_read(seat->lock, seat->lock_path, &seat->blank, record);

@@ -1,5 +1,6 @@
 /* A process's seat at a lock file, which all its threads share. Whoever holds the file's flock has
- * the turn. But for opening and closing, a seat is used by the thread that has or takes the turn. */
+ * the turn. But for opening and closing, a seat is used by the thread that has or takes the turn.
+ */
 #ifndef PYNQKEM_SEAT_H
 #define PYNQKEM_SEAT_H
 
@@ -25,10 +26,10 @@ struct pqk_seat {
   int lock, queue; /* both open, or both closed */
   int manager, watch;
   bool is_locked;
-  bool has_record;     /* `record` is that of the file, unless `watch` has news */
-  bool nobody_waits;   /* as seen late in the latest turn */
-  uint64_t identity;   /* drawn whenever the files are opened; never 0 */
-  uint64_t last_user;  /* the serial number of this process's user who had the latest turn, or 0 */
+  bool has_record;    /* `record` is that of the file, unless `watch` has news */
+  bool nobody_waits;  /* as seen late in the latest turn */
+  uint64_t identity;  /* drawn whenever the files are opened; never 0 */
+  uint64_t last_user; /* the serial number of this process's user who had the latest turn, or 0 */
   enum pqk_unrest unrest;
   struct pqk_record blank, record;
   char lock_path[PQK_PATH_BYTES], queue_path[PQK_PATH_BYTES];

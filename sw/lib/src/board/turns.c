@@ -89,11 +89,13 @@ pqk_status pqk_turn_begin(pqk_user* user, uint32_t milliseconds, pqk_loaded* loa
   const bool is_first = pqk_has_turn(user);
   pqk_seats_unlock();
 
-  const pqk_status status =
-      is_first ? pqk_seat_take(seat, left, milliseconds)
-               : pqk_fail(PQK_ERROR_DEVICE,
-                          "the fabric is still taken after %" PRIu32 " ms, within this process",
-                          milliseconds);
+  pqk_status status = PQK_ERROR_DEVICE;
+  if (is_first) {
+    status = pqk_seat_take(seat, left, milliseconds);
+  } else {
+    (void)pqk_fail(status, "the fabric is still taken after %" PRIu32 " ms, within this process",
+                   milliseconds);
+  }
   if (status != PQK_OK) {
     pqk_turn_end(user);
     *loaded = (pqk_loaded){0};

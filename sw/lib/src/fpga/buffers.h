@@ -5,8 +5,8 @@
 #include "fpga/dma.h"
 
 struct pqk_buffer {
-  pqk_dma_buffer memory;  /* data is NULL until allocated */
-  size_t wiped_bytes;     /* from there up to used_bytes, it may hold secrets */
+  pqk_dma_buffer memory; /* data is NULL until allocated */
+  size_t wiped_bytes;    /* from there up to used_bytes, it may hold secrets */
   size_t used_bytes;
   size_t unflushed_bytes; /* so far, DRAM may still hold what the cache has had wiped */
 };

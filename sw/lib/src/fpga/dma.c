@@ -82,11 +82,14 @@ static pqk_status reset_device(const pqk_device* device, uint64_t cycles) {
 
 pqk_status pqk_reset_device(const pqk_device* device) { return reset_device(device, 0); }
 
-pqk_status pqk_wipe_device(const pqk_device* device) { return reset_device(device, PQK_WIPE_CYCLES); }
+pqk_status pqk_wipe_device(const pqk_device* device) {
+  return reset_device(device, PQK_WIPE_CYCLES);
+}
 
 /* ---- Transfers ---- */
 
-void pqk_dma_arm(const struct pqk_dma* dma, enum pqk_dma_channel channel, uint64_t address, size_t bytes) {
+void pqk_dma_arm(const struct pqk_dma* dma, enum pqk_dma_channel channel, uint64_t address,
+                 size_t bytes) {
   write_register(dma, channel, PQK_DMA_ADDRESS, (uint32_t)address);
   if (dma->wide_addresses) {
     write_register(dma, channel, PQK_DMA_ADDRESS_HIGH, (uint32_t)(address >> 32));
@@ -116,7 +119,8 @@ static pqk_status check_running(uint32_t channel, uint32_t status) {
 static bool is_overdue(const struct pqk_dma* dma, const struct pqk_wait* wait, uint64_t start,
                        uint64_t time) {
   if (time - start > wait->total) return true;
-  const uint64_t last_beat = dma->device.last_beat ? dma->device.last_beat(dma->device.context) : time;
+  const uint64_t last_beat =
+      dma->device.last_beat ? dma->device.last_beat(dma->device.context) : time;
   return time > (last_beat > start ? last_beat : start) + wait->quiet;
 }
 

@@ -24,7 +24,8 @@ struct pqk_wait {
   void* context;
 };
 
-/* Empties the engine and the DMA, and leaves both ready. The engine's reset lasts at least so long. */
+/* Empties the engine and the DMA, and leaves both ready. The engine's reset lasts at least so long.
+ */
 PQK_CHECKED pqk_status pqk_dma_reset(const struct pqk_dma* dma, uint64_t cycles);
 
 /* Receive first: a channel that is not yet armed swallows beats. */

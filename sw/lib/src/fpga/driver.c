@@ -70,14 +70,17 @@ static pqk_status rinse(struct pqk_driver* driver) {
 }
 
 pqk_status pqk_driver_wipe(struct pqk_driver* driver) {
-  const bool is_shallow = driver->family == PQK_FAMILY_MLKEM || driver->family == PQK_FAMILY_NEWHOPE;
+  const bool is_shallow =
+      driver->family == PQK_FAMILY_MLKEM || driver->family == PQK_FAMILY_NEWHOPE;
   const pqk_status status = recover(driver, is_shallow ? PQK_SHORT_WIPE_CYCLES : PQK_WIPE_CYCLES);
   return status == PQK_OK && driver->family ? rinse(driver) : status;
 }
 
 /* ---- Opening and closing ---- */
 
-static bool is_understood(int answer) { return answer == PQK_JOB_OK || answer == PQK_JOB_UNSUPPORTED; }
+static bool is_understood(int answer) {
+  return answer == PQK_JOB_OK || answer == PQK_JOB_UNSUPPORTED;
+}
 
 static pqk_status find_version(struct pqk_way* way) {
   way->link.job_version = PQK_JOB_VERSION;
@@ -133,7 +136,8 @@ pqk_status pqk_driver_open(struct pqk_backend** backend, const pqk_device* devic
   struct pqk_driver* driver = calloc(1, sizeof *driver);
   if (!driver) return pqk_fail(PQK_ERROR_MEMORY, "out of memory");
   struct pqk_way* way = &driver->way;
-  driver->backend = (struct pqk_backend){.run = driver_run, .close = driver_close, .link = &way->link};
+  driver->backend =
+      (struct pqk_backend){.run = driver_run, .close = driver_close, .link = &way->link};
   way->dma.device = *device;
   if (device->transfer_bytes == 0) way->dma.device.transfer_bytes = PQK_DEFAULT_TRANSFER_BYTES;
 

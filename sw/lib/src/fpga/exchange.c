@@ -11,7 +11,7 @@
 
 enum {
   CYCLES_PER_BEAT_LIMIT = 64, /* for deadlines, on a memory bus that others use too */
-  FIRST_PIECE_JOBS = 2,       /* each later piece has twice as many, so that the engine starts soon */
+  FIRST_PIECE_JOBS = 2, /* each later piece has twice as many, so that the engine starts soon */
   PIECE_BYTES = 32 * 1024,
   /* Without coherence only a finished transfer can be unpacked, so a long run has several. */
   SYNCED_RESPONSE_BYTES = 32 * 1024,
@@ -54,7 +54,8 @@ static bool plan(struct run* run, const struct pqk_jobs* jobs, int version) {
     if (version == PQK_FIRST_JOB_VERSION) {
       run->transfer_jobs = pqk_min(run->transfer_jobs, run->piece_jobs);
     } else {
-      run->piece_jobs = pqk_min(run->piece_jobs, at_least_one(pqk_piece_capacity(blank, PIECE_BYTES)));
+      run->piece_jobs =
+          pqk_min(run->piece_jobs, at_least_one(pqk_piece_capacity(blank, PIECE_BYTES)));
     }
   }
   /* One job needs no division, which a Cortex-A9 does in software. */
@@ -64,15 +65,18 @@ static bool plan(struct run* run, const struct pqk_jobs* jobs, int version) {
 
 static pqk_status sync_unless_coherent(const struct pqk_way* way, const struct pqk_buffer* buffer,
                                        size_t bytes, pqk_direction direction) {
-  return way->link.is_coherent ? PQK_OK : pqk_buffer_sync(buffer, &way->dma.device, bytes, direction);
+  return way->link.is_coherent ? PQK_OK
+                               : pqk_buffer_sync(buffer, &way->dma.device, bytes, direction);
 }
 
 /* Of a pair of buffers that the DMA is done with. */
 static pqk_status wipe_pair(struct pqk_way* way, size_t first) {
   pqk_status status = PQK_OK;
-  for (struct pqk_buffer* buffer = way->buffers + first; buffer < way->buffers + first + 2; buffer++) {
+  for (struct pqk_buffer* buffer = way->buffers + first; buffer < way->buffers + first + 2;
+       buffer++) {
     pqk_buffer_wipe(buffer, buffer->used_bytes);
-    if (status == PQK_OK && !way->link.is_coherent) status = pqk_buffer_flush(buffer, &way->dma.device);
+    if (status == PQK_OK && !way->link.is_coherent)
+      status = pqk_buffer_flush(buffer, &way->dma.device);
   }
   return status;
 }
@@ -142,7 +146,8 @@ static pqk_status wait_until_sent(struct run* run) {
   if (status != PQK_OK || run->is_sent) return status;
   status = finish(run);
   if (status == PQK_OK) status = unpack(run, run->running);
-  return status == PQK_OK ? pqk_fail(PQK_ERROR_DEVICE, "the response ended before its request") : status;
+  if (status != PQK_OK) return status;
+  return pqk_fail(PQK_ERROR_DEVICE, "the response ended before its request");
 }
 
 /* The first piece of a transfer waits for the end of the transfer before, and then unpacks that. */

@@ -23,7 +23,8 @@ struct pqk_way {
  * job_format.h describes. After PQK_ERROR_ARGUMENT nothing has been touched. */
 PQK_CHECKED pqk_status pqk_exchange(struct pqk_way* way, const struct pqk_jobs* jobs);
 
-/* Asks any question in the link's version. *answer is the engine's status, or -1 if it is garbled. */
+/* Asks any question in the link's version. *answer is the engine's status, or -1 if it is garbled.
+ */
 PQK_CHECKED pqk_status pqk_greet(struct pqk_way* way, int* answer);
 
 #endif

@@ -124,9 +124,12 @@ static const char* kind_name(const struct pqk_jobs* jobs) {
       [PQK_KIND_SAMPLE] = "NewHope sampler",
   };
   static const char* const names[] = {
-      [PQK_KIND_HASH] = "hashing",         [PQK_KIND_KEYGEN] = "key generation",
-      [PQK_KIND_ENCRYPT] = "encryption",   [PQK_KIND_DECRYPT] = "decryption",
-      [PQK_KIND_ENCAPS] = "encapsulation", [PQK_KIND_DECAPS] = "decapsulation",
+      [PQK_KIND_HASH] = "hashing",
+      [PQK_KIND_KEYGEN] = "key generation",
+      [PQK_KIND_ENCRYPT] = "encryption",
+      [PQK_KIND_DECRYPT] = "decryption",
+      [PQK_KIND_ENCAPS] = "encapsulation",
+      [PQK_KIND_DECAPS] = "decapsulation",
       [PQK_KIND_REENCRYPT] = "re-encryption",
   };
   return (jobs->family == PQK_FAMILY_KERNELS ? kernels : names)[jobs->kind];

@@ -67,7 +67,8 @@ static struct pqk_slice next_slice(pqk_kem* kem, size_t first, size_t total, siz
   const size_t remaining = total - first;
   const size_t count =
       item_bytes ? pqk_min(remaining, sizeof kem->scratch / item_bytes) : remaining;
-  return (struct pqk_slice){kem->recipe, kem->backend, count, kem->scratch, first, &kem->outcome, kem->reencrypts};
+  return (struct pqk_slice){kem->recipe, kem->backend,  count,          kem->scratch,
+                            first,       &kem->outcome, kem->reencrypts};
 }
 
 /* Points *coins at the slice's coins: the caller's, or else fresh ones. */

@@ -14,7 +14,7 @@ pqk_status pqk_run_jobs(const struct pqk_slice* slice, struct pqk_jobs* jobs) {
 }
 
 struct pqk_jobs pqk_encaps_jobs(const struct pqk_slice* slice, uint8_t* cts, uint8_t* sss,
-                            const uint8_t* pks, const uint8_t* coins) {
+                                const uint8_t* pks, const uint8_t* coins) {
   const pqk_scheme* s = &slice->recipe->scheme;
   return (struct pqk_jobs){
       .kind = PQK_KIND_ENCAPS,

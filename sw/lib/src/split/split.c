@@ -144,8 +144,8 @@ pqk_status pqk_split_wrap(struct pqk_backend** backend, uint8_t family, uint8_t 
     release(split);
     return status;
   }
-  split->backend =
-      (struct pqk_backend){.run = split_run, .close = split_close, .traffic = fabric->traffic, .link = fabric->link};
+  split->backend = (struct pqk_backend){
+      .run = split_run, .close = split_close, .traffic = fabric->traffic, .link = fabric->link};
   split->steps.offload = (struct pqk_offload){transform, binomial, sample, add_product, PQK_OK};
   split->steps.fabric = fabric;
   *backend = &split->backend;

@@ -1,10 +1,12 @@
 """A real board, shared with every other thread and process on it."""
 
-from collections.abc import Iterator
+import ctypes
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from ..._core import native
 from ..._core.errors import BackendUnavailable
+from ..._core.handle import Board, Link
 from ...overlays.bitstreams import Bitstream
 from . import library
 from .attached import Attached
@@ -18,14 +20,13 @@ def _hertz(megahertz: float) -> int:
     return round(megahertz * 1e6)
 
 
-class PynqBoard:
+class PynqBoard(Board):
     """Its owner must close it. The fabric is first touched in a turn.
 
     ``clock_mhz`` is as read back in the latest turn. It and ``route`` are None when attached.
     """
 
     needs_self_test = True
-    cycles = None
 
     def __init__(self, design: Bitstream | Attached, transfer_bytes: int = 0) -> None:
         self._design = design
@@ -41,10 +42,42 @@ class PynqBoard:
         with reporting("map the registers"):
             self._table = DeviceTable(self._fabric.pynq, self._site, transfer_bytes, self._failures)
         self.device = self._table.address
-        self._seen: object = None
-        """The fabric as this board left it; None if the turn went wrong."""
+        self._seen: tuple[tuple[object, int], bytes] | None = None
+        """The fabric's fingerprint and record as this board left them; None after a bad turn."""
+        self._design_seen: object = None
         self._attached_to: str | None = None
+        self._needs_no_python = False
         self._user = User()
+        self._sharing = self._user.sharing()
+        if self._table.is_mapped:
+            self._sharing.sleep = library.Sleep(("pqk_mapped_sleep", library.functions()))
+        self.sharing = ctypes.addressof(self._sharing)
+
+    @property
+    def cycles(self) -> None:
+        return None
+
+    def learn(self, link: Link) -> None:
+        table = self._table
+        self._needs_no_python = table.is_mapped and (link.is_coherent or table.syncs_in_c)
+        self.syncs_in_python = table.is_mapped and not self._needs_no_python
+
+    def try_directly(self, call: Callable[[], int]) -> int | None:
+        """The library's own turn tells it of other KEMs, but not of PYNQ's other callers."""
+        if not (self._needs_no_python and self._seen):
+            return None
+        if self._fabric.fingerprint() != self._seen[0]:
+            return None
+        status = call()
+        return None if self._sharing.needs_your_turn else status
+
+    @contextmanager
+    def closing(self) -> Iterator[None]:
+        """The driver wipes the engine, unless the registers may be another design's."""
+        with self._failures.deferred():
+            if self._fabric.fingerprint()[0] != self._design_seen:
+                self._sharing.needs_your_turn = 1
+            yield
 
     def close(self) -> None:
         self._user.close()
@@ -54,25 +87,26 @@ class PynqBoard:
     def turn(self) -> Iterator[None]:
         with self._failures.deferred():
             try:
-                self._prepare(*self._user.begin(on_wait=self._failures.check))
+                loaded, _ = self._user.begin(on_wait=self._failures.check)
+                self._prepare(loaded)
                 yield
             finally:
                 if self._failures.first:
                     self._seen = None
-                self._table.disconnect()
                 self._user.end()
 
-    def _prepare(self, loaded: library.Loaded, disturbed: bool) -> None:
+    def _prepare(self, loaded: library.Loaded) -> None:
         seen, self._seen = self._seen, None
         now = self._fabric.fingerprint(), bytes(loaded)
-        if now != seen:
+        if has_changed := now != seen:
             if isinstance(self._design, Attached):
                 self._check_attachment(self._design)
             else:
                 loaded = self._put_in_place(self._design, loaded)
-            now, disturbed = (self._fabric.fingerprint(), bytes(loaded)), True
-        self._table.connect(self._site.clock_hz)
-        if disturbed or self._table.is_halted():
+            now = self._fabric.fingerprint(), bytes(loaded)
+            self._design_seen = now[0][0]
+            self._table.set_clock(self._site.clock_hz)
+        if has_changed or self._table.is_halted():
             native.check(library.functions().pqk_reset_device(self.device))
         self._failures.check()
         self._seen = now

@@ -57,9 +57,10 @@ class Fabric:
             self._clock_register = pynq.MMIO(_CLOCK_REGISTERS[pynq.ps.CPU_ARCH])
             self._notes = Notes(pynq)
 
-    def fingerprint(self) -> object:
-        """Cheap, and changes when anyone loads another design through PYNQ or sets the clock."""
-        return self._notes.stamp(), self._own_load(), self._clock_register.read()
+    def fingerprint(self) -> tuple[object, int]:
+        """Changes when anyone loads a design through PYNQ, or sets the clock. It needs no turn."""
+        # MMIO.read would take as long as a whole encapsulation.
+        return (self._notes.stamp(), self._own_load()), self._clock_register.array[0]
 
     def _own_load(self) -> str:
         """The time at which this process last programmed the fabric; empty if it has not."""

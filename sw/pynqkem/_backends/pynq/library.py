@@ -23,6 +23,7 @@ Allocate = CFUNCTYPE(c_int, c_void_p, POINTER(Buffer), c_size_t)
 Release = CFUNCTYPE(None, c_void_p, c_void_p)
 Sync = CFUNCTYPE(c_int, c_void_p, POINTER(Buffer), c_size_t, c_int)
 Now = CFUNCTYPE(c_uint64, c_void_p)
+Sleep = CFUNCTYPE(None, c_void_p, c_uint64)
 
 
 class Device(ctypes.Structure):
@@ -55,8 +56,16 @@ class Loaded(ctypes.Structure):
     _fields_ = (("overlay", c_char * NAME_BYTES), ("bitstream_sha256", c_char * 72), ("site", Site))
 
 
+class Sharing(ctypes.Structure):
+    _fields_ = (
+        ("user", c_void_p),
+        ("milliseconds", c_uint32),
+        ("needs_your_turn", c_int),
+        ("sleep", Sleep),
+    )
+
+
 _SIGNATURES: native.Signatures = {
-    "pqk_self_test": (c_int, [c_void_p]),
     "pqk_reset_device": (c_int, [c_void_p]),
     "pqk_user_open": (c_int, [POINTER(c_void_p)]),
     "pqk_user_close": (None, [c_void_p]),

@@ -1,7 +1,9 @@
 """A pqk_device whose registers and memory come from PYNQ."""
 
 import ctypes
+import importlib
 import operator
+import platform
 from typing import Any
 
 from ..._core.errors import DeviceError
@@ -17,7 +19,7 @@ _CYCLES_PER_ACCESS = 15
 
 
 class DeviceTable:
-    """Reaches the registers only while connected, since the driver may reset when it closes."""
+    """Where the registers are mapped into memory, C reaches them by itself."""
 
     def __init__(
         self, pynq: Any, site: library.Site, transfer_bytes: int, failures: Failures
@@ -27,10 +29,10 @@ class DeviceTable:
         self._dma = pynq.MMIO(site.dma_base, PAGE_BYTES)
         self._reset = pynq.MMIO(site.reset_base, PAGE_BYTES)
         self._buffers: dict[int, Any] = {}
-        self._connected, self._accesses = False, 0
+        self._accesses = 0
         self._mapped = library.MappedSite(site)
-        self._nowhere = ctypes.create_string_buffer(PAGE_BYTES)
-        self._pages = (0, 0)
+        self.is_mapped = bool(self._device.has_capability("MEMORY_MAPPED"))
+        self.syncs_in_c = self.is_mapped and platform.machine() == "aarch64"
 
         self._table = table = library.Device(
             library.DEVICE_VERSION,
@@ -40,11 +42,15 @@ class DeviceTable:
             transfer_bytes,
         )
         table.allocate = library.Allocate(failures.guard(self._allocate, -1))
-        table.sync = library.Sync(failures.guard(self._sync, -1))
+        if self.syncs_in_c:
+            table.sync = library.Sync(("pqk_mapped_sync", library.functions()))
+        else:
+            table.sync = library.Sync(failures.guard(self._sync, -1))
         # close() frees the memory. A builtin runs no bytecode, so Ctrl-C cannot be lost in it.
         table.release = library.Release(operator.is_)
-        if self._device.has_capability("MEMORY_MAPPED"):
-            self._pages = (self._dma.array.ctypes.data, self._reset.array.ctypes.data)
+        if self.is_mapped:
+            self._mapped.dma = self._dma.array.ctypes.data
+            self._mapped.reset = self._reset.array.ctypes.data
             table.read32 = library.Read32(("pqk_mapped_read32", library.functions()))
             table.write32 = library.Write32(("pqk_mapped_write32", library.functions()))
             table.now = library.Now(("pqk_mapped_now", library.functions()))
@@ -53,19 +59,14 @@ class DeviceTable:
             table.write32 = library.Write32(failures.guard(self._write32, None))
             table.now = library.Now(lambda context: self._accesses * _CYCLES_PER_ACCESS)
         self.address = ctypes.addressof(table)
-        self.disconnect()
 
-    def connect(self, clock_hz: int) -> None:
-        self._connected, self._mapped.site.clock_hz = True, clock_hz
-        self._mapped.dma, self._mapped.reset = self._pages
-
-    def disconnect(self) -> None:
-        self._connected = False
-        self._mapped.dma = self._mapped.reset = ctypes.addressof(self._nowhere)
+    def set_clock(self, hertz: int) -> None:
+        self._mapped.site.clock_hz = hertz
 
     def is_halted(self) -> bool:
         """As it is after anyone has programmed the fabric, even with the same bitstream."""
-        return bool((self._dma.read(_SEND_STATUS) | self._dma.read(_RECEIVE_STATUS)) & _HALTED)
+        words = self._dma.array
+        return bool((words[_SEND_STATUS // 4] | words[_RECEIVE_STATUS // 4]) & _HALTED)
 
     def close(self) -> None:
         while self._buffers:
@@ -77,16 +78,15 @@ class DeviceTable:
 
     def _read32(self, context: int, address: int) -> int:
         self._accesses += 1
-        if not self._connected or self._failures.tell_driver():
+        if self._failures.tell_driver():
             return _NO_ANSWER
         block, offset = self._locate(address)
         return int(block.read(offset))
 
     def _write32(self, context: int, address: int, value: int) -> None:
         self._accesses += 1
-        if self._connected:
-            block, offset = self._locate(address)
-            block.write(offset, value)
+        block, offset = self._locate(address)
+        block.write(offset, value)
 
     def _allocate(self, context: int, result: Any, size: int) -> int:
         try:
@@ -108,9 +108,17 @@ class DeviceTable:
 
     def _sync(self, context: int, memory: Any, size: int, direction: int) -> int:
         if size:
-            used = self._buffers[memory[0].address][:size]
-            if direction == library.TO_DEVICE:
-                used.flush()
-            else:
-                used.invalidate()
+            _sync_start(self._buffers[memory[0].address], size, direction == library.TO_DEVICE)
         return -1 if self._failures.tell_driver() else 0
+
+
+def _sync_start(buffer: Any, size: int, to_device: bool) -> None:
+    """From 3.1, PYNQ syncs a whole buffer whatever the slice, but its pyxrt object takes a range."""
+    if hasattr(buffer.bo, "sync"):
+        ways = importlib.import_module("pyxrt").xclBOSyncDirection
+        way = ways.XCL_BO_SYNC_BO_TO_DEVICE if to_device else ways.XCL_BO_SYNC_BO_FROM_DEVICE
+        buffer.bo.sync(way, size, 0)
+    elif to_device:
+        buffer[:size].flush()
+    else:
+        buffer[:size].invalidate()

@@ -19,6 +19,10 @@ class User:
         self._user = c_void_p()
         native.check(library.functions().pqk_user_open(byref(self._user)))
 
+    def sharing(self) -> library.Sharing:
+        """With this the library takes the user's turns, or hands back a wait of over a slice."""
+        return library.Sharing(self._user, _SLICE_MILLISECONDS)
+
     def begin(self, on_wait: Callable[[], None] = lambda: None) -> tuple[library.Loaded, bool]:
         """The latest record, and whether someone else has had a turn. ``on_wait`` may raise."""
         loaded, disturbed = library.Loaded(), c_int()

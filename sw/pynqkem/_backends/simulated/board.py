@@ -24,6 +24,7 @@ _BOARD: native.Signatures = {
     "sim_board_set_pace": (None, [c_void_p, POINTER(c_uint)]),
     "sim_board_idle": (None, [c_void_p, c_uint64]),
     "sim_board_engine_state": (c_void_p, [c_void_p, POINTER(c_size_t)]),
+    "sim_board_is_receiving": (c_int, [c_void_p]),
     "sim_board_lend": (None, [c_void_p, c_void_p]),
     "sim_board_stall": (None, [c_void_p, c_uint, c_uint64]),
     "sim_board_inject": (None, [c_void_p, c_int, c_uint64]),
@@ -112,6 +113,10 @@ class SimulatedBoard(Board):
 
     def idle(self, cycles: int) -> None:
         _library().sim_board_idle(self._handle, cycles)
+
+    def is_receiving(self) -> bool:
+        """Whether a response is awaited, and has not ended."""
+        return bool(_library().sim_board_is_receiving(self._handle))
 
     def lend(self, address: int) -> None:
         """The processor's copies of later buffers lie back to back from there."""

@@ -38,7 +38,9 @@ def _long_transfers(requests: Requests) -> Named:
     """Each program; the largest size, which fills the streams most; and the smallest."""
     n = 1024 if NewHope(1024).params in requests.engine.schemes else 512
     largest = NewHope(n).params
-    others = dict.fromkeys((Kind.KEYGEN, Kind.ENCAPS, Kind.DECAPS, Kind.REENCRYPT), (NewHope(n, cca=True),))
+    others = dict.fromkeys(
+        (Kind.KEYGEN, Kind.ENCAPS, Kind.DECAPS, Kind.REENCRYPT), (NewHope(n, cca=True),)
+    )
     smallest = NewHope(512), NewHope(512, trivium=True)
     for kind, params in requests.offered():
         also = smallest if kind == Kind.ENCRYPT else others.get(kind, ())

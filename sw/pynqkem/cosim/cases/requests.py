@@ -38,7 +38,9 @@ class Requests:
         sequence = int(self.random.integers(1, 1 << 16))
         if kind != Kind.HASH:
             message = digest = 0
-        return Transfer(kind, params, sequence, message, digest, self.engine.family, CHECKED_VERSION)
+        return Transfer(
+            kind, params, sequence, message, digest, self.engine.family, CHECKED_VERSION
+        )
 
     def filled(self, transfer: Transfer, jobs: int) -> list[int]:
         """Random inputs. Where q is prime, a fifth or more of their coefficients are q or more."""

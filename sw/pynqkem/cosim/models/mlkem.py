@@ -128,7 +128,10 @@ class MlKem:
         end = 32 + self.ciphertext_bytes
         z, c, keys = job[:32], job[32:end], job[end:]
         pk = keys[self.vector_bytes :][: self.vector_bytes + 32]
-        m, pk_hash = self.decrypt(c + keys[: self.vector_bytes]), keys[-32:] if self.kyber else _h(pk)
+        m, pk_hash = (
+            self.decrypt(c + keys[: self.vector_bytes]),
+            keys[-32:] if self.kyber else _h(pk),
+        )
         derived = _g(m + pk_hash)
         again = self._encrypt(derived[32:], m, pk)
         if self.kyber:
