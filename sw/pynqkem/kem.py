@@ -35,8 +35,8 @@ class KEM(Opened):
         Such as ``"NewHope1024-CCA"``. Letter case, hyphens and underscores do not matter.
     backend : str
         ``"cpu"``, ``"rtl"``, ``"csim"``, ``"fpga"`` or ``"cuda"``. ``"auto"`` is ``"fpga"``
-        where a board and its overlay are found, else ``"cpu"``. A backend that is named is never
-        replaced by another.
+        where a board and its overlay are found and are estimated to be faster, else ``"cpu"``. A
+        backend that is named is never replaced by another.
     overlay : str, path or Attached, optional
         The design in the fabric: a built-in name, or the path of an ``overlay.toml`` or of its
         folder. On ``fpga`` and ``rtl``, also the path of a ``.bit`` or ``.bit.xz``, and on ``fpga``
@@ -75,7 +75,13 @@ class KEM(Opened):
                 " and interoperates with nothing else"
             )
             warnings.warn(message, ExperimentalWarning, stacklevel=2)
-        super().__init__(resolved, *_backends.open_handle(found, resolved, overlay))
+        handle, name = _backends.open_handle(found, resolved, overlay)
+        is_free = overlay is None and _backends.find(backend) == _backends.AUTO
+        if is_free and handle.board and found.name in handle.board.slower_schemes:
+            handle.close()
+            resolved = _backends.CPU.name
+            handle, name = _backends.open_handle(found, resolved, None)
+        super().__init__(resolved, handle, name)
         if threads > 1:
             self._handle.call("pqk_set_threads", threads)
         self._chunk_rows = workload.of(found).chunk_rows(resolved) * threads

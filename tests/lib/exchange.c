@@ -78,11 +78,20 @@ bool exchanges_equal(const struct exchange* a, const struct exchange* b) {
          memcmp(a->sent, b->sent, a->count * scheme->shared_secret_bytes) == 0;
 }
 
-struct rig rig_open(const pqk_scheme* scheme, size_t transfer_bytes) {
+static struct rig open_rig(const pqk_scheme* scheme, size_t transfer_bytes, bool coherent) {
   struct rig rig = {.board = sim_board_open(&fake_fabric, NULL)};
   CHECK(rig.board);
+  sim_board_share_caches(rig.board, coherent);
   CHECK(pqk_open_device(&rig.kem, scheme, sim_board_device(rig.board, transfer_bytes)) == PQK_OK);
   return rig;
+}
+
+struct rig rig_open(const pqk_scheme* scheme, size_t transfer_bytes) {
+  return open_rig(scheme, transfer_bytes, false);
+}
+
+struct rig rig_open_coherent(const pqk_scheme* scheme, size_t transfer_bytes) {
+  return open_rig(scheme, transfer_bytes, true);
 }
 
 void rig_close(struct rig rig) {

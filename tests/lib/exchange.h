@@ -33,6 +33,7 @@ struct rig {
 };
 
 struct rig rig_open(const pqk_scheme* scheme, size_t transfer_bytes);
+struct rig rig_open_coherent(const pqk_scheme* scheme, size_t transfer_bytes);
 void rig_close(struct rig rig);
 
 #endif

@@ -16,6 +16,15 @@ struct fake {
   uint64_t request[MAX_BEATS], response[MAX_BEATS];
 };
 
+uint64_t plain_checksum(const uint64_t* beats, size_t count) {
+  uint64_t sum = 0;
+  for (size_t i = 0; i < count; i++) {
+    sum ^= beats[i];
+    for (int bit = 0; bit < 7; bit++) sum = (sum << 1) ^ (sum >> 63 ? 0x1B : 0);
+  }
+  return sum;
+}
+
 struct field_bytes {
   size_t in[PQK_MAX_FIELDS], out[PQK_MAX_FIELDS];
 };
@@ -107,33 +116,64 @@ static struct pqk_jobs next_job(struct fake* fake, unsigned kind, uint8_t params
   return job;
 }
 
-static enum pqk_job_status run_jobs(struct fake* fake, uint64_t* receipts) {
+static bool has_checksums(const struct fake* fake) {
+  return (uint8_t)(fake->request[0] >> PQK_HEAD_VERSION_AT) == PQK_JOB_VERSION;
+}
+
+/* It has no REENCRYPT, so the driver takes the way that an engine of version 1 needs too. */
+static enum pqk_job_status judge_head(const struct fake* fake) {
   const uint64_t head = fake->request[0];
   const unsigned kind = (uint8_t)(head >> PQK_HEAD_KIND_AT);
-  const uint16_t sequence = (uint16_t)fake->request[1];
-  if ((head & 0xFFFFFF) != (PQK_MARK_HEAD | (PQK_JOB_VERSION << PQK_HEAD_VERSION_AT))) {
-    return PQK_JOB_BAD_HEAD;
-  }
+  const unsigned version = (uint8_t)(head >> PQK_HEAD_VERSION_AT);
+  const unsigned newest = fake_quirks.knows_only_version_1 ? 1 : 2;
+  if ((uint16_t)head != PQK_MARK_HEAD || version < 1 || version > newest) return PQK_JOB_BAD_HEAD;
   if (fake->received < 2) return PQK_JOB_TOO_SHORT;
-  if (kind == fake_quirks.missing_kind || fake_quirks.other_family) return PQK_JOB_UNSUPPORTED;
-  if (family_asked_for(fake) == PQK_FAMILY_KERNELS) return PQK_JOB_UNSUPPORTED;
+  if (kind == fake_quirks.missing_kind || kind == PQK_KIND_REENCRYPT) return PQK_JOB_UNSUPPORTED;
+  const bool is_foreign = fake_quirks.other_family || family_asked_for(fake) == PQK_FAMILY_KERNELS;
+  return is_foreign ? PQK_JOB_UNSUPPORTED : PQK_JOB_OK;
+}
 
-  size_t at = 2;
-  for (; *receipts < head >> PQK_HEAD_JOBS_AT; ++*receipts) {
-    if (at == fake->received) return PQK_JOB_TOO_SHORT;
-    if (fake->request[at++] != marker(PQK_MARK_TAG, sequence, *receipts)) return PQK_JOB_BAD_TAG;
-    const struct pqk_jobs job = next_job(fake, kind, (uint8_t)(head >> PQK_HEAD_PARAMS_AT), &at);
-    if (at > fake->received) return PQK_JOB_TOO_SHORT;
-    CHECK(fake->cpu->run(fake->cpu, &job) == PQK_OK);
-    fake->response[fake->answered++] = marker(PQK_MARK_RECEIPT, sequence, *receipts);
+/* Only checks the request unless it `runs`. A piece that ends in a pause is PAUSED. */
+enum { PAUSED = 0x100 };
+static unsigned go_through_jobs(struct fake* fake, bool runs, uint64_t* receipts) {
+  const uint64_t head = fake->request[0];
+  const uint16_t sequence = (uint16_t)fake->request[1];
+  size_t at = 2, unchecked = 0;
+  uint64_t pause = 0;
+  fake->answered = 0;
+  if (judge_head(fake) != PQK_JOB_OK) return judge_head(fake);
+  for (*receipts = 0; *receipts < head >> PQK_HEAD_JOBS_AT; ++*receipts) {
+    if (at == fake->received) return pause ? PAUSED : PQK_JOB_TOO_SHORT;
+    pause = fake->request[at] & ((uint64_t)has_checksums(fake) << PQK_TAG_PAUSE_AT);
+    if (fake->request[at++] != (marker(PQK_MARK_TAG, sequence, *receipts) | pause)) {
+      return PQK_JOB_BAD_TAG;
+    }
+    const size_t start = fake->answered;
+    const struct pqk_jobs job = next_job(fake, (uint8_t)(head >> PQK_HEAD_KIND_AT),
+                                         (uint8_t)(head >> PQK_HEAD_PARAMS_AT), &at);
+    if (at + has_checksums(fake) > fake->received) return PQK_JOB_TOO_SHORT;
+    if (runs) CHECK(fake->cpu->run(fake->cpu, &job) == PQK_OK);
+    const uint64_t receipt = marker(PQK_MARK_RECEIPT, sequence, *receipts);
+    if (has_checksums(fake)) {
+      if (fake->request[at] != plain_checksum(fake->request + unchecked, at - unchecked)) {
+        return PQK_JOB_BAD_CHECKSUM;
+      }
+      unchecked = ++at;
+      if (runs && fake_quirks.damages_before_summing) fake->response[start] ^= 1;
+      const uint64_t sum = plain_checksum(fake->response + start, fake->answered - start);
+      fake->response[fake->answered++] = sum ^ receipt;
+    }
+    fake->response[fake->answered++] = receipt;
   }
   return at == fake->received ? PQK_JOB_OK : PQK_JOB_TOO_LONG;
 }
 
 static void answer(struct fake* fake) {
   uint64_t receipts = 0;
+  const bool is_paused = go_through_jobs(fake, false, &receipts) == PAUSED;
   fake->answered = fake->sent = 0;
-  const uint64_t status = run_jobs(fake, &receipts);
+  if (is_paused) return;
+  const uint64_t status = go_through_jobs(fake, true, &receipts);
   const uint64_t family =
       fake_quirks.other_family ? fake_quirks.other_family : family_asked_for(fake);
   fake->response[fake->answered++] =
@@ -184,4 +224,4 @@ static const char* diagnose(void* fabric) {
   return ((struct fake*)fabric)->received ? "the fake fabric waits for TLAST" : "";
 }
 
-const struct fabric_ops fake_fabric = {1, open_fake, close_fake, reset, tick, diagnose, NULL};
+const struct fabric_ops fake_fabric = {1, open_fake, close_fake, reset, tick, diagnose, NULL, NULL, NULL};

@@ -1,11 +1,14 @@
-/* The driver's checker on seeded random responses. It must accept exactly those whose length,
- * receipts and trailer are right, and read nothing outside them. */
+/* The driver's checker on seeded random responses. In version 1 it must accept exactly those whose
+ * length, receipts and trailer are right, and in version 2 only those that are right throughout.
+ * It must read nothing outside them. */
 #include "check.h"
 #include "common/bytes.h"
+#include "fake_fabric.h"
+#include "fpga/checksum.h"
 #include "fpga/packet.h"
 
 enum { TRIALS = 20000, MOST_JOBS = 5, MOST_OUTPUT_BEATS = 6, BEAT = PQK_BEAT_BYTES };
-enum { MOST_BEATS = (MOST_JOBS * (MOST_OUTPUT_BEATS + 1)) + 1 };
+enum { MOST_BEATS = (MOST_JOBS * (MOST_OUTPUT_BEATS + 2)) + 1 };
 
 static uint64_t seed = 2020;
 
@@ -28,7 +31,10 @@ static struct response good_response(const struct pqk_transfer* transfer, size_t
   size_t at = 0;
   for (uint64_t job = 0; job < transfer->count; job++) {
     for (size_t i = 0; i < output_beats; i++) response.beats[at++] = any_beat();
-    response.beats[at++] = PQK_MARK_RECEIPT | sequence | (job << 32);
+    const uint64_t receipt = PQK_MARK_RECEIPT | sequence | (job << 32);
+    const uint64_t sum = plain_checksum(response.beats + at - output_beats, output_beats);
+    if (transfer->version == 2) response.beats[at++] = sum ^ receipt;
+    response.beats[at++] = receipt;
   }
   response.beats[at++] = PQK_MARK_TRAILER | sequence | ((uint64_t)transfer->count << 32) |
                          ((uint64_t)transfer->jobs->family << 56);
@@ -73,7 +79,7 @@ static bool framing_is_equal(const struct response* a, const struct response* b,
   return a->bytes == b->bytes && a->beats[last] == b->beats[last];
 }
 
-static bool trial_is_accepted(void) {
+static bool trial_is_accepted(int version) {
   const size_t count = below(MOST_JOBS + 1);
   const size_t bytes = 1 + below((size_t)MOST_OUTPUT_BEATS * BEAT);
   const size_t output_beats = (bytes + BEAT - 1) / BEAT;
@@ -83,8 +89,10 @@ static bool trial_is_accepted(void) {
                                 .family = (uint8_t)(1 + below(PQK_FAMILY_KERNELS)),
                                 .count = count,
                                 .out = {{outputs + 1, bytes, bytes}}};
-  const struct pqk_transfer transfer = {
-      .jobs = &jobs, .count = count, .sequence = (uint16_t)below(1 << 16)};
+  struct pqk_transfer transfer = pqk_transfer_of(&jobs, version);
+  transfer.count = count;
+  transfer.sequence = (uint16_t)below(1 << 16);
+  const size_t stride = output_beats + (size_t)version;
   const struct response good = good_response(&transfer, output_beats);
   CHECK(good.bytes == pqk_response_bytes(&transfer));
   struct response sent = good;
@@ -93,21 +101,32 @@ static bool trial_is_accepted(void) {
   uint8_t* memory = malloc(BEAT + sent.bytes);
   CHECK(memory);
   const uint8_t* response = memcpy(memory + BEAT, sent.beats, sent.bytes);
-  const pqk_status status = pqk_response_check(&transfer, response, sent.bytes);
-  CHECK((status == PQK_OK) == framing_is_equal(&good, &sent, output_beats + 1));
+  const pqk_status status = pqk_response_check(&transfer, response, sent.bytes, 0);
+  CHECK((status == PQK_OK) == framing_is_equal(&good, &sent, version == 1 ? stride : 1));
   CHECK(status == PQK_OK || status == PQK_ERROR_DEVICE ||
         (status == PQK_ERROR_UNSUPPORTED && count == 0));
-  if (status == PQK_OK) pqk_response_read(&transfer, response);
+  if (status == PQK_OK) pqk_response_read(&transfer, response, 0, count);
   for (size_t i = 0; i < count && status == PQK_OK; i++) {
-    CHECK(memcmp(outputs + 1 + (i * bytes), sent.beats + (i * (output_beats + 1)), bytes) == 0);
+    CHECK(memcmp(outputs + 1 + (i * bytes), sent.beats + (i * stride), bytes) == 0);
   }
   free(memory);
   free(outputs);
   return status == PQK_OK;
 }
 
+static void the_checksum_is_as_defined_at_any_length(void) {
+  uint64_t beats[200];
+  for (size_t i = 0; i < COUNT_OF(beats); i++) beats[i] = any_beat();
+  for (size_t count = 0; count < COUNT_OF(beats); count++) {
+    CHECK(pqk_checksum((const uint8_t*)(beats + 1), count) == plain_checksum(beats + 1, count));
+  }
+}
+
 int main(void) {
-  size_t accepted = 0;
-  for (size_t trial = 0; trial < TRIALS; trial++) accepted += trial_is_accepted();
-  CHECK(accepted > TRIALS / 4 && accepted < TRIALS / 2);
+  the_checksum_is_as_defined_at_any_length();
+  for (int version = 1; version <= 2; version++) {
+    size_t accepted = 0;
+    for (size_t trial = 0; trial < TRIALS; trial++) accepted += trial_is_accepted(version);
+    CHECK(accepted > TRIALS / 4 && accepted < TRIALS / 2);
+  }
 }

@@ -5,8 +5,8 @@
 #include "fpga/registers.h"
 #include "job_format.h"
 
-/* Five CCA decapsulations then take two transfers to decrypt, one to encrypt and one to hash. */
-enum { COUNT = 5, TRANSFER_BYTES = 8 * 1024, REQUEST_BEATS = 1963, RESPONSE_BEATS = 819 };
+/* Five CCA decapsulations then take a transfer to decrypt, one to encrypt and one to hash. */
+enum { COUNT = 5, TRANSFER_BYTES = 8 * 1024, REQUEST_BEATS = 1961 + 15, RESPONSE_BEATS = 818 + 15 };
 
 static struct exchange expected;
 
@@ -40,12 +40,16 @@ static void each_fault_is_named(struct rig rig) {
     const char* words;
   } cases[] = {
       {SIM_STUCK_ENGINE, "the engine stalled"},
-      {SIM_LOST_REQUEST_BEAT, "a beat was lost or added"},
-      {SIM_LOST_RESPONSE_BEAT, "the response has 504 bytes, expected 512"},
+      {SIM_LOST_REQUEST_BEAT, "refused a request"},
+      {SIM_LOST_RESPONSE_BEAT, "the response has 880 bytes, expected 888"},
       {SIM_EARLY_REQUEST_TLAST, "refused a request"},
       {SIM_EARLY_RESPONSE_TLAST, "without a trailer"},
       {SIM_MISSING_REQUEST_TLAST, "cycles; the fake fabric waits for TLAST"},
       {SIM_MISSING_RESPONSE_TLAST, "its response had not ended"},
+      {SIM_FLIPPED_REQUEST_BIT, "refused a request: it was damaged on its way"},
+      {SIM_FLIPPED_RESPONSE_BIT, "the output of job 0 was damaged on its way"},
+      {SIM_STALE_REQUEST_LINE, "refused a request: it was damaged on its way"},
+      {SIM_STALE_RESPONSE_LINE, "the output of job 0 was damaged on its way"},
       {SIM_SEND_ERROR, "halted while sending: the memory reported an error"},
       {SIM_RECEIVE_ERROR, "halted while receiving: the memory reported an error"},
   };
@@ -77,13 +81,13 @@ static void faults_strike_anywhere(struct rig rig) {
 }
 
 static void every_bit_of_a_receipt_and_a_trailer_counts(struct rig rig) {
-  const size_t first_receipt_from_end = 1 + (2 * 21);
+  const size_t first_receipt_from_end = 1 + (4 * 22);
   for (unsigned bit = 0; bit < 64; bit++) {
     fake_quirks = (struct fake_quirks){.flipped_bits = (uint64_t)1 << bit};
     decaps_fails(rig, bit >= PQK_STATUS_AT && bit < PQK_TRAILER_FAMILY_AT ? "refused" : "trailer");
     fake_quirks.flipped_bits = (uint64_t)1 << bit;
     fake_quirks.flipped_beat_from_end = bit % 2 ? 1 : first_receipt_from_end;
-    decaps_fails(rig, bit % 2 ? "the receipt of job 2" : "the receipt of job 0");
+    decaps_fails(rig, bit % 2 ? "the receipt of job 4" : "the receipt of job 0");
   }
   fake_quirks.extra_beats = 1;
   fails_then_recovers(rig, "the response was too long");

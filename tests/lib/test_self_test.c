@@ -23,8 +23,9 @@ static void every_scheme_passes_in_software(void) {
 static void a_wrong_bit_fails(const char* name) {
   const struct rig rig = rig_open(pqk_scheme_find(name), 0);
   CHECK(pqk_self_test(rig.kem) == PQK_OK);
-  fake_quirks = (struct fake_quirks){.flipped_bits = 1, .flipped_beat_from_end = 2};
+  fake_quirks = (struct fake_quirks){.damages_before_summing = 1};
   CHECK(pqk_self_test(rig.kem) == PQK_ERROR_DEVICE && error_says("self-test") && error_says(name));
+  fake_quirks = (struct fake_quirks){0};
   rig_close(rig);
 }
 

@@ -15,7 +15,7 @@ from .pynq.attached import Attached
 from .pynq.backend import FPGA
 from .simulated.backend import CSIM, RTL
 
-__all__ = ["CSIM", "FPGA", "RTL", "Backend", "Design", "OverlayChoice", "name_of", "serves"]
+__all__ = ["CPU", "CSIM", "FPGA", "RTL", "Backend", "Design", "OverlayChoice", "name_of", "serves"]
 
 BACKENDS: dict[str, Backend] = {each.name: each for each in (CPU, CSIM, RTL, FPGA, CUDA)}
 AUTO = "auto"

@@ -33,8 +33,8 @@ class Board(Protocol):
     """The HLS compiler that scheduled a real fabric's design."""
     sharing: int | None = None
     """The address of its pqk_sharing, if others use the fabric too."""
-    syncs_in_python = False
-    """Whether each call on a real board comes back to Python, to sync the caches."""
+    slower_schemes: frozenset[str] = frozenset()
+    """Those that software runs sooner, since the link to the engine is slow."""
 
     @property
     def cycles(self) -> int | None: ...

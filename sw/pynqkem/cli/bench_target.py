@@ -13,13 +13,16 @@ from ..targets.counts import WrongBytes
 from . import output, plan, run_rows, saving
 from .exits import CheckFailed
 
-_PART_TITLES = {
-    "arm": "ARM",
-    "cache": "Caches",
-    "system": "System",
-    "register": "Registers",
-    "waiting": "Waiting",
+_PARTS = {
+    "arm_": "Instructions",
+    "cache_": "Cache maintenance",
+    "system_": "System calls",
+    "register_": "Registers",
+    "waiting_": "Waiting",
+    "": "Total",
+    "overlap_": "Overlapped",
 }
+_ENDINGS = {"us_per_op": "in a batch", "latency_us": "alone"}
 
 
 def run(
@@ -133,19 +136,14 @@ def _print_share(rows: list[Row], beside: _backends.Backend) -> None:
 
 
 def _print_speedup(rows: list[Row], target: targets.Target, assumed: targets.Assumptions) -> None:
-    for link in targets.LINKS:
-        for ending, words in (
-            ("us_per_op", "for each of a batch"),
-            ("latency_us", "for one alone"),
-        ):
-            output.print_text()
-            output.print_text(f"Estimated microseconds on a {link} link, {words}.")
-            output.print_text()
-            _print_parts(rows, link, ending)
+    for scheme in dict.fromkeys(row.labels["scheme"] for row in rows):
+        output.print_text()
+        output.print_text(f"{scheme}: the ARM's microseconds on each kind of link, estimated.")
+        output.print_text()
+        _print_parts([row for row in rows if row.labels["scheme"] == scheme])
     output.print_text()
     output.print_text(
-        "The total is the sum of the five parts before it. The overlap is the time, within the"
-        " first four, during which the fabric works too."
+        "The overlapped time is that part of the ARM's work during which the fabric works too."
     )
     output.print_text()
     output.print_text(
@@ -165,7 +163,16 @@ def _print_speedup(rows: list[Row], target: targets.Target, assumed: targets.Ass
         output.print_text(f"- {statement}")
 
 
-def _print_parts(rows: list[Row], link: str, ending: str) -> None:
-    titles = {f"{link}_{part}_{ending}": title for part, title in _PART_TITLES.items()}
-    titles |= {f"{link}_{ending}": "Total", f"{link}_overlap_{ending}": "Overlap"}
-    output.print_figures(titles, rows)
+def _print_parts(rows: list[Row]) -> None:
+    columns = [(link, ending) for link in targets.LINKS for ending in _ENDINGS]
+    cells = [
+        [
+            str(row.labels["operation"]) if part == "arm_" else "",
+            title,
+            *(f"{row.figures[f'{link}_{part}{end}'].value:,.1f}" for link, end in columns),
+        ]
+        for row in rows
+        for part, title in _PARTS.items()
+    ]
+    headings = [f"{link.capitalize()},\n{_ENDINGS[ending]}" for link, ending in columns]
+    output.print_table(["Step", "Part", *headings], cells, text_columns=2)

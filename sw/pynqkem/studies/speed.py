@@ -18,8 +18,8 @@ from .display import Chart
 A9 = targets.TARGETS["cortex-a9"]
 ASSUMED = targets.Assumptions(A9.clock_mhz)
 A9_NOTE = (
-    "The PYNQ-Z2's times are estimated from stored counts of ARM instructions, at one a cycle and"
-    f" {A9.clock_mhz:g} MHz, and from the fabric's cycles at {ASSUMED.clock_mhz:g} MHz."
+    "The PYNQ-Z2's times are stored estimates, with the ARM at one instruction a cycle and"
+    f" {A9.clock_mhz:g} MHz, and the fabric at {ASSUMED.clock_mhz:g} MHz."
 )
 NONE = Figure(0, "simulated")
 """No instructions, or no cycles."""
@@ -113,12 +113,11 @@ class Speeds:
     def _microseconds(self, kind: str) -> dict[str, list[Figure | None]]:
         """``kind`` is "per_op" or "alone". Software and then the overlay, twice."""
         alone = self._column(self._arm, f"software_instructions_{kind}")
-        shares = self._column(self._arm, f"share_instructions_{kind}")
-        cycles = self._column(self._cycles, f"cycles_{kind}")
+        on_board = "board_us_per_op" if kind == "per_op" else "board_latency_us"
         core = f"One core of this {'board' if here.on_board() else 'machine'}"
         return {
             "PYNQ-Z2, ARM alone": [estimated_microseconds(each, NONE) for each in alone],
-            "PYNQ-Z2 with the overlay": list(map(estimated_microseconds, shares, cycles)),
+            "PYNQ-Z2 with the overlay": self._column(self._arm, on_board),
             core: self._column(self._software, f"microseconds_{kind}"),
             "This board with the overlay": self._column(self._board, f"microseconds_{kind}"),
         }

@@ -181,6 +181,7 @@ static void check_for_programming(struct pqk_seat* seat) {
  */
 static pqk_status read_and_sign(struct pqk_seat* seat) {
   struct pqk_record* record = &seat->record;
+  seat->readings++;
   const pqk_status status = pqk_record_read(seat->lock, seat->lock_path, &seat->blank, record);
   if (status != PQK_OK) return status;
   check_for_programming(seat);
@@ -228,6 +229,7 @@ pqk_status pqk_seat_record(struct pqk_seat* seat, const pqk_loaded* loaded) {
     record->generation++;
   }
   check_for_programming(seat);
+  seat->readings++;
   record->loaded = *loaded;
   record->last_user = seat->identity;
   seat->has_record = false;

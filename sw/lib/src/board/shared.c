@@ -19,14 +19,24 @@ struct shared {
 
   /* The fabric in the latest turn that the caller took. */
   pqk_loaded loaded;
-  uint64_t generation;
+  uint64_t generation, reading;
 };
 
 static void note_fabric(struct shared* shared) {
   const pqk_user* user = shared->sharing->user;
   shared->loaded = user->seat->record.loaded;
   shared->generation = pqk_turn_generation(user);
+  shared->reading = user->seat->readings;
   shared->sharing->needs_your_turn = 0;
+}
+
+static bool fabric_has_changed(struct shared* shared, const pqk_loaded* loaded) {
+  const pqk_user* user = shared->sharing->user;
+  if (user->seat->readings == shared->reading) return false;
+  if (pqk_turn_generation(user) != shared->generation) return true;
+  if (memcmp(loaded, &shared->loaded, sizeof *loaded) != 0) return true;
+  shared->reading = user->seat->readings;
+  return false;
 }
 
 /* On failure there is no turn to end. */
@@ -38,8 +48,7 @@ static pqk_status begin_own_turn(struct shared* shared, uint32_t milliseconds) {
     sharing->needs_your_turn = 1;
     const pqk_status status = pqk_turn_begin(sharing->user, milliseconds, &loaded, &disturbed);
     if (status != PQK_OK) return status;
-    sharing->needs_your_turn = pqk_turn_generation(sharing->user) != shared->generation ||
-                               memcmp(&loaded, &shared->loaded, sizeof loaded) != 0;
+    sharing->needs_your_turn = fabric_has_changed(shared, &loaded);
     if (!sharing->needs_your_turn) return PQK_OK;
     pqk_turn_end(sharing->user);
   }

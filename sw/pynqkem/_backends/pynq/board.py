@@ -8,7 +8,7 @@ from ..._core import native
 from ..._core.errors import BackendUnavailable
 from ..._core.handle import Board, Link
 from ...overlays.bitstreams import Bitstream
-from . import library
+from . import library, slow_links
 from .attached import Attached
 from .fabric import CLOCK_TOLERANCE_MHZ, Fabric, reporting
 from .failures import Failures
@@ -60,7 +60,9 @@ class PynqBoard(Board):
     def learn(self, link: Link) -> None:
         table = self._table
         self._needs_no_python = table.is_mapped and (link.is_coherent or table.syncs_in_c)
-        self.syncs_in_python = table.is_mapped and not self._needs_no_python
+        if table.is_mapped and not link.is_coherent:
+            in_c = table.syncs_in_c
+            self.slower_schemes = slow_links.SYNCED_IN_C if in_c else slow_links.SYNCED_IN_PYTHON
 
     def try_directly(self, call: Callable[[], int]) -> int | None:
         """The library's own turn tells it of other KEMs, but not of PYNQ's other callers."""

@@ -100,11 +100,14 @@ def estimate(
 
     only_encrypts = simulation.only_encrypts(design)
     shares = {} if only_encrypts else feed.instructions(found, processor, design, size)
+    assumed = targets.Assumptions(processor.clock_mhz, clock, chosen.cycles_per_instruction)
+    times = feed.board_times(found, processor, design, size, assumed) if shares else {}
     alone = feed.instructions(found, processor, None, size) if software else {}
 
     def rows() -> Iterator[Row]:
         for operation, work in activities.items():
-            yield pricing.fabric_row(design, operation, work, source, shares.get(operation))
+            arm = shares.get(operation), times.get(operation)
+            yield pricing.fabric_row(design, operation, work, source, *arm)
             if (same := kem_operation(operation)) in alone:
                 yield pricing.software_row(same, alone[same])
 

@@ -74,9 +74,13 @@ class Joules:
         coefficients: Coefficients,
         core_watts: float = 0.0,
         core_seconds: float = 0.0,
+        board_seconds: float | None = None,
     ) -> "Joules":
-        """The core and the fabric take turns, and a core that polls the fabric is busy."""
-        seconds = work.cycles_per_op / (clock_mhz * 1e6) + core_seconds
+        """A core that waits for the fabric counts as busy.
+
+        Without the time that a board takes, the core and the fabric take turns.
+        """
+        seconds = board_seconds or work.cycles_per_op / (clock_mhz * 1e6) + core_seconds
         dynamic = work.cycles_per_op * pj_per_cycle * 1e-12
         static = coefficients.static_watts * seconds
         return cls(dynamic, static, core_watts * seconds, work.keccak_share)

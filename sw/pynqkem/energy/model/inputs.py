@@ -78,6 +78,30 @@ class Inputs:
         )
         return {operation: row.figures["instructions_per_op"].value for operation, row in rows}
 
+    def board_times(
+        self,
+        scheme: Scheme,
+        target: targets.Target,
+        overlay: Overlay,
+        batch: int,
+        assumed: targets.Assumptions,
+    ) -> dict[str, float]:
+        """The microseconds of each operation of a batch, the link included. Empty if unknown."""
+        if self._obstacle(targets.obstacle(target) or hlsflow.rtl_obstacle()) is None:
+            counts = targets.count(scheme, target, _description(overlay), batch=batch)
+            times = targets.board_times(counts, assumed)
+            return {operation: time.per_op["total"] for operation, time in times.items()}
+        labels: dict[str, Label] = {"scheme": scheme.name, "target": target.name, "batch": batch}
+        rows = self._stored_rows(overlay, "board_us_per_op", labels)
+        as_stored = assumed == targets.Assumptions(target.clock_mhz)
+        if not (rows and as_stored):
+            self._note(
+                "No time on a board is stored for these settings, so the ARM and the fabric are"
+                " taken to work in turn."
+            )
+            return {}
+        return {operation: row.figures["board_us_per_op"].value for operation, row in rows}
+
     def _obstacle(self, obstacle: str | None) -> str | None:
         return "only stored results were asked for" if self.stored else obstacle
 

@@ -69,6 +69,7 @@ class Pricing:
         work: Activity,
         source: Mapping[str, Figure] | vivado.Power,
         instructions: float | None = None,
+        board_us: float | None = None,
     ) -> Row:
         """``source`` is Yosys's area or Vivado's power. Without instructions there is no ARM."""
         figures = work.figures()
@@ -86,6 +87,9 @@ class Pricing:
             core = self._core(instructions)
             labels |= {"runs_on": CO_DESIGN, "target": self.target.name}
             figures["instructions_per_op"] = Figure(instructions, "simulated")
+            if board_us is not None:
+                core += (board_us * 1e-6,)
+                figures["board_us_per_op"] = Figure(board_us, "estimated", "open")
         joules = Joules.spent(work, pj.value, self.clock_mhz, self.coefficients, *core)
         figures = {**self.figures(operation, joules, "open"), "pj_per_cycle": pj, **figures}
         digest = results.overlay_hash(overlay)
