@@ -92,14 +92,17 @@ def random_rows():
 
 @pytest.fixture
 def kem_on_board(monkeypatch):
-    """Opens a KEM and gives it with its simulated board, which `prepare` may tamper with first."""
+    """Opens a KEM and gives it with its simulated board, which `prepare` may tamper with first.
+
+    Its link is not coherent unless asked, since only then does every call wipe DRAM too.
+    """
     opened = []
 
-    def open_kem(scheme, backend, transfer_bytes=0, prepare=lambda board: None):
+    def open_kem(scheme, backend, transfer_bytes=0, prepare=lambda board: None, coherent=False):
         boards = []
 
         def make_board(simulator, _default_bytes):
-            boards.append(SimulatedBoard(simulator, transfer_bytes))
+            boards.append(SimulatedBoard(simulator, transfer_bytes, coherent))
             prepare(boards[0])
             return boards[0]
 

@@ -32,7 +32,7 @@ proc add_smartconnect {name slaves masters clock} {
     wire system_reset/peripheral_aresetn $name/aresetn
 }
 
-# A ZynqMP's port also leads to flash, on-chip memory and more, as its settings decide. Validation
+# The processor's port also leads to flash, on-chip memory and more, as its settings decide. Validation
 # complains of each segment that is neither mapped nor excluded.
 proc map_only_dram {space dram bytes} {
     map $space $dram 0x0 $bytes

@@ -14,7 +14,7 @@ if {![file exists ip/component.xml]} {
 start_project vivado
 set_property ip_repo_paths [list [file normalize ip]] [current_project]
 update_ip_catalog
-add_files -norecurse reset_gate.v
+add_files -norecurse {reset_gate.v coherent_access.v}
 update_compile_order -fileset sources_1
 
 puts "pynqkem: Making the block design"

@@ -9,8 +9,8 @@ proc add_processor {} {
     configure ps [list \
         PCW_CRYSTAL_PERIPHERAL_FREQMHZ $settings(crystal_mhz) \
         PCW_USE_M_AXI_GP0 1 \
-        PCW_USE_S_AXI_HP0 1 \
-        PCW_S_AXI_HP0_DATA_WIDTH 64 \
+        PCW_USE_S_AXI_ACP 1 \
+        PCW_USE_DEFAULT_ACP_USER_VAL 1 \
         PCW_FCLK0_PERIPHERAL_CLKSRC {IO PLL} \
         PCW_FPGA0_PERIPHERAL_FREQMHZ $settings(clock_mhz)]
     # PYNQ applies the divisors in the .hwh to the PLL as it was booted, so Vivado must not choose
@@ -20,13 +20,18 @@ proc add_processor {} {
         PCW_IOPLL_CTRL_FBDIV [expr {round($settings(pll_mhz) / $settings(crystal_mhz))}] \
         PCW_FCLK0_PERIPHERAL_DIVISOR0 $settings(divisor) \
         PCW_FCLK0_PERIPHERAL_DIVISOR1 1]
+    # An access is coherent if its AxUSER, which is tied high above, and its AxCACHE both say so.
+    create_bd_cell -type module -reference coherent_access access
+    wire access/read_cache ps/S_AXI_ACP_ARCACHE
+    wire access/write_cache ps/S_AXI_ACP_AWCACHE
+    wire access/protection ps/S_AXI_ACP_ARPROT ps/S_AXI_ACP_AWPROT
     return {
         clock ps/FCLK_CLK0
         reset ps/FCLK_RESET0_N
         control ps/M_AXI_GP0
-        memory ps/S_AXI_HP0
-        bus_clocks {ps/M_AXI_GP0_ACLK ps/S_AXI_HP0_ACLK}
-        dram ps/S_AXI_HP0/HP0_DDR_LOWOCM
+        memory ps/S_AXI_ACP
+        bus_clocks {ps/M_AXI_GP0_ACLK ps/S_AXI_ACP_ACLK}
+        dram ps/S_AXI_ACP/ACP_DDR_LOWOCM
         dram_bytes 0x20000000
     }
 }

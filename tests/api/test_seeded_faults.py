@@ -1,4 +1,4 @@
-"""Over a thousand faults, each at a seeded beat of a seeded call. None may yield a wrong secret."""
+"""Faults at seeded beats of seeded calls: 1,000, or 100,000 in full. None may give a wrong byte."""
 
 import math
 import random
@@ -18,15 +18,27 @@ MESSAGES = {
     Fault.LOST_RESPONSE_BEAT: r"the response has \d+ bytes, expected|the engine stalled",
     Fault.EARLY_REQUEST_TLAST: "refused a request|the engine stalled|too long",
     Fault.EARLY_RESPONSE_TLAST: "without a trailer|the engine stalled",
-    Fault.MISSING_REQUEST_TLAST: "the engine stalled",
+    Fault.MISSING_REQUEST_TLAST: "the engine stalled|it ended late",
     Fault.MISSING_RESPONSE_TLAST: "the engine stalled",
     Fault.SEND_ERROR: "the DMA halted while sending",
     Fault.RECEIVE_ERROR: "the DMA halted while receiving",
     Fault.REPROGRAMMED: "the DMA halted while .*: it was stopped",
 }
+REFUSED = "the engine refused a request|the engine stalled|too long|without a trailer"
+DAMAGED = "was damaged on its way|receipt of job|trailer|the engine refused a request"
+DAMAGE = {
+    Fault.FLIPPED_REQUEST_BIT: REFUSED,
+    Fault.FLIPPED_RESPONSE_BIT: DAMAGED,
+    Fault.SWAPPED_REQUEST_BEATS: REFUSED,
+    Fault.SWAPPED_RESPONSE_BEATS: DAMAGED,
+    Fault.STALE_REQUEST_LINE: REFUSED,
+    Fault.STALE_RESPONSE_LINE: DAMAGED,
+}
+MESSAGES |= DAMAGE
 ON_RESPONSES = {fault for fault in MESSAGES if "RESPONSE" in fault.name or "RECEIVE" in fault.name}
-# On the beat that has TLAST anyway, these change nothing. Such a draw is repeated.
-MAY_MISS = {Fault.EARLY_REQUEST_TLAST, Fault.EARLY_RESPONSE_TLAST}
+# These may change nothing, as on a beat that has TLAST anyway or is swapped with its like. Such a
+# draw must give the right result, and is repeated.
+MAY_MISS = {Fault.EARLY_REQUEST_TLAST, Fault.EARLY_RESPONSE_TLAST, *DAMAGE}
 # The driver looks at the clock once in 256 polls of 15 cycles, and then resets the board.
 SLACK_TICKS = 10_000
 STALL_LIMITS = {"newhope": 50_000, "mlkem": 30_000, "frodo": 2 * 640**2}
@@ -40,22 +52,32 @@ class Run:
     faults: int
     rows: int = 3
     transfer_bytes: int = 8192
-    """Small, so that three rows take several transfers."""
+    """Small, so that three rows take several transfers. Half the faults go to each link."""
 
 
 RUNS = [
-    Run("NewHope512-CPA", "csim", 165),
-    Run("NewHope512-CCA", "csim", 165),
-    Run("NewHope1024-CCA", "csim", 90),
-    Run("ML-KEM-512", "csim", 220),
-    Run("ML-KEM-768", "csim", 120),
-    Run("ML-KEM-1024", "csim", 90),
-    Run("Kyber512", "csim", 90),
-    Run("FrodoKEM-640-AES", "csim", 30, rows=1, transfer_bytes=32768),
-    Run("NewHope512-CCA", "rtl", 15, rows=2),
-    Run("ML-KEM-512", "rtl", 15, rows=2),
+    Run("NewHope512-CPA", "csim", 166),
+    Run("NewHope512-CCA", "csim", 160),
+    Run("NewHope1024-CCA", "csim", 96),
+    Run("ML-KEM-512", "csim", 192),
+    Run("ML-KEM-768", "csim", 96),
+    Run("ML-KEM-1024", "csim", 96),
+    Run("Kyber512", "csim", 96),
+    Run("FrodoKEM-640-AES", "csim", 34, rows=1, transfer_bytes=32768),
+    Run("NewHope512-CCA", "rtl", 32, rows=2),
+    Run("ML-KEM-512", "rtl", 32, rows=2),
 ]
-assert sum(run.faults for run in RUNS) == 1000
+LONG_RUNS = [
+    Run("NewHope512-CPA", "csim", 30_000),
+    Run("NewHope512-CCA", "csim", 14_000, rows=2),
+    Run("ML-KEM-512", "csim", 30_000),
+    Run("ML-KEM-768", "csim", 10_000, rows=1),
+    Run("Kyber512", "csim", 13_808, rows=2),
+    Run("FrodoKEM-640-AES", "csim", 192, rows=1, transfer_bytes=32768),
+    Run("NewHope512-CCA", "rtl", 1000, rows=2),
+    Run("ML-KEM-512", "rtl", 1000, rows=2),
+]
+assert [sum(run.faults for run in runs) for runs in (RUNS, LONG_RUNS)] == [1000, 100_000]
 
 
 def operations(scheme, count, random_rows):
@@ -78,6 +100,7 @@ class Victim:
 
     def __init__(self, call, subject, board, software):
         self.board, self.call, self.expected = board, lambda: call(subject), call(software)
+        self.is_coherent = subject.link.is_coherent
         before, start = subject.traffic, board.ticks
         self.succeed()
         self.ticks = board.ticks - start
@@ -100,7 +123,8 @@ class Victim:
         where = f"{fault.name} after {after} of {beats} beats: {message}"
         assert self.board.fault_has_struck(), where
         assert self.board.ticks - start < 2 * self.ticks + stall_limit + SLACK_TICKS, where
-        assert self.board.nonzero_bytes() == 0, where
+        # On a coherent link only a failure carries the wipe to DRAM.
+        assert (self.is_coherent and not message) or self.board.nonzero_bytes() == 0, where
         assert re.search(MESSAGES[fault], message) if message else fault in MAY_MISS, where
         self.succeed()
         return message is not None
@@ -115,17 +139,22 @@ def strike(victims, count, seed, stall_limit):
         assert any(victim.suffers(fault, generator, stall_limit) for _ in range(8)), fault
 
 
-@pytest.mark.parametrize("run", RUNS, ids=lambda run: f"{run.scheme}-{run.backend}")
+@pytest.mark.parametrize("coherent", [True, False], ids=["coherent", "synced"])
+@pytest.mark.parametrize(
+    "run",
+    [*RUNS, *(pytest.param(run, marks=pytest.mark.full) for run in LONG_RUNS)],
+    ids=lambda run: f"{run.scheme}-{run.backend}-{run.faults}",
+)
 def test_each_fault_is_an_error_in_time_and_the_next_call_is_right(
-    run, request, kem_on_board, random_rows
+    run, coherent, request, kem_on_board, random_rows
 ):
     if run.backend == "rtl":
         request.getfixturevalue("rtl")
-    kem, board = kem_on_board(run.scheme, run.backend, run.transfer_bytes)
+    kem, board = kem_on_board(run.scheme, run.backend, run.transfer_bytes, coherent=coherent)
     software = KEM(run.scheme, "cpu")
     calls = operations(kem.scheme, run.rows, random_rows).values()
     victims = [Victim(call, kem, board, software) for call in calls]
-    strike(victims, run.faults, f"{run.scheme} {run.backend}", STALL_LIMITS[kem.scheme.family])
+    strike(victims, run.faults // 2, f"{run} {coherent}", STALL_LIMITS[kem.scheme.family])
 
 
 @pytest.mark.parametrize(

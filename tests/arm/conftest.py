@@ -32,8 +32,8 @@ def processor(request):
 def run_on():
     """Opens a scheme on a processor. `device` is as the runner takes it."""
 
-    def open_runner(processor, scheme, *device):
+    def open_runner(processor, scheme, device=("cpu",)):
         emulator = builds.emulator(processor) if processor else ()
-        return Runner([*emulator, builds.build(processor) / "runner"], scheme, device or ["cpu"])
+        return Runner([*emulator, builds.build(processor) / "runner"], scheme, device)
 
     return open_runner

@@ -9,6 +9,7 @@ import pytest
 from hlsflow import tools
 from pynqkem import KEM, _backends, targets
 from pynqkem.targets import builds, processors
+from pynqkem.targets.timed import PARTS
 
 BENCH = ("bench", "NewHope512-CPA", "--batch", 4, "--target", "cortex-a9")
 
@@ -27,14 +28,21 @@ def test_the_speedup_follows_from_the_counts_and_the_clocks(cli, rtl):
     assert "500 MHz, the fabric at 150 MHz" in document["assumptions"][0]
     figures = {name: figure for name, figure in row.items() if isinstance(figure, dict)}
     value = {name: figure["value"] for name, figure in figures.items()}
-    for speedup, each in (("speedup", "per_op"), ("speedup_alone", "alone")):
-        codesign = value[f"share_instructions_{each}"] / 500 + value[f"cycles_{each}"] / 150
-        assert value[speedup] == pytest.approx(
-            value[f"software_instructions_{each}"] / 500 / codesign
-        )
+    assert value["speedup"] == pytest.approx(
+        value["software_instructions_per_op"] / 500 / value["board_us_per_op"]
+    )
+    assert value["speedup_alone"] == pytest.approx(
+        value["software_instructions_alone"] / 500 / value["board_latency_us"]
+    )
+    for ending, cycles in (("us_per_op", "cycles_per_op"), ("latency_us", "cycles_alone")):
+        assert value[f"board_{ending}"] == value[f"coherent_{ending}"] > value[cycles] / 150
+        assert value[f"coherent_cache_{ending}"] == 0 < value[f"synced_cache_{ending}"]
+        for link in targets.LINKS:
+            parts = [value[f"{link}_{part}_{ending}"] for part in PARTS]
+            assert value[f"{link}_{ending}"] == pytest.approx(sum(parts))
     assert value["peer_instructions_alone"] == 827_000
     for name, figure in figures.items():
-        rests_on_a_clock = "speedup" in name or "microseconds" in name
+        rests_on_a_clock = any(word in name for word in ("speedup", "microseconds", "_us"))
         assert figure["source"] == ("estimated" if rests_on_a_clock else "simulated"), name
     assert figures["speedup"]["route"] == figures["cycles_per_op"]["route"] == "open"
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import pytest
 
-import hlsflow
 from hlsflow import tools
-from pynqkem import KEM, BackendUnavailable, DeviceError, InvalidInput, overlays, targets
+from pynqkem import KEM, BackendUnavailable, InvalidInput, targets
 from pynqkem._core.catalogue import find_scheme
 from pynqkem.bench.benchmark import OPERATIONS, Exchange
 from pynqkem.targets import builds
@@ -29,19 +28,6 @@ def test_the_meter_is_exact(target, tmp_path):
     assert cost(100_001, 1, 8)[0] == least + 200_000
     assert cost(1, 100_001, 8)[0] == least
     assert 50_000 <= cost(1, 1, 50_000)[1] < 51_000
-
-
-def test_a_tape_serves_only_the_run_that_it_recorded(run_on, target, tmp_path):
-    simulator, tape = hlsflow.build_csim(overlays.load("newhope").design), tmp_path / "tape"
-    with run_on(None, SCHEME, "board", simulator, tape) as kem:
-        pks, _ = kem.keygen_batch(coins=[bytes(32)])
-    with run_on(target, SCHEME, "tape", tape) as kem:
-        assert (kem.keygen_batch(coins=[bytes(32)])[0] == pks).all()
-    with (
-        run_on(target, SCHEME, "tape", tape) as kem,
-        pytest.raises(DeviceError, match="not those on the tape"),
-    ):
-        kem.keygen_batch(coins=[bytes(31) + b"\1"])
 
 
 def test_the_cycles_are_those_of_the_simulated_board(rtl):

@@ -60,7 +60,7 @@ def test_the_driver_on_csim(run_on, target, name, monkeypatch):
     scheme = find_scheme(name)
     monkeypatch.setenv("CXX", f"{target.triple}-g++")
     simulator = hlsflow.build_csim(overlays.load(scheme.family).design)
-    with run_on(target, scheme, "board", simulator) as kem:
+    with run_on(target, scheme, ["board", simulator]) as kem:
         assert known_answers.check(kem, 1).problems() == []
         assert all(report.cycles > 0 for report in kem.reports)
 

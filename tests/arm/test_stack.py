@@ -8,6 +8,7 @@ from pynqkem import overlays, schemes
 from pynqkem._core.catalogue import find_scheme
 from pynqkem.bench.benchmark import OPERATIONS, Exchange
 from pynqkem.targets import builds
+from pynqkem.targets.remote import RemoteBoard
 
 LIMIT = 64_000
 # Arrays are sized for a family's largest set, so a small one shows as much as any.
@@ -43,12 +44,11 @@ def test_software(run_on, processor, chosen, code, monkeypatch, record_property)
 @pytest.mark.parametrize(
     "name", [*QUICK[:2], pytest.param("FrodoKEM-640-AES", marks=pytest.mark.full)]
 )
-def test_the_driver(run_on, processor, name, split, tmp_path, record_property):
-    """On a tape, since a simulator would put its own frames on the stack."""
+def test_the_driver(run_on, processor, name, split, record_property):
+    """On a remote board, since a simulator would put its own frames on the stack."""
     scheme = find_scheme(name)
     simulator = hlsflow.build_csim(overlays.load("kernels" if split else scheme.family).design)
-    stack_bytes(run_on(None, scheme, "board", simulator, tmp_path / "tape"))
-    used = stack_bytes(run_on(processor, scheme, "tape", tmp_path / "tape"))
+    used = stack_bytes(run_on(processor, scheme, RemoteBoard(simulator)))
     record_property("stack_bytes", used)
     assert 0 < used <= LIMIT
 

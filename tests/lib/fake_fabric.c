@@ -14,6 +14,7 @@ struct fake {
   struct pqk_backend* cpu;
   size_t received, answered, sent;
   uint64_t request[MAX_BEATS], response[MAX_BEATS];
+  bool had_last[MAX_BEATS];
 };
 
 uint64_t plain_checksum(const uint64_t* beats, size_t count) {
@@ -144,6 +145,7 @@ static unsigned go_through_jobs(struct fake* fake, bool runs, uint64_t* receipts
   if (judge_head(fake) != PQK_JOB_OK) return judge_head(fake);
   for (*receipts = 0; *receipts < head >> PQK_HEAD_JOBS_AT; ++*receipts) {
     if (at == fake->received) return pause ? PAUSED : PQK_JOB_TOO_SHORT;
+    if (pause && !fake->had_last[at - 1]) return PQK_JOB_TOO_LONG;
     pause = fake->request[at] & ((uint64_t)has_checksums(fake) << PQK_TAG_PAUSE_AT);
     if (fake->request[at++] != (marker(PQK_MARK_TAG, sequence, *receipts) | pause)) {
       return PQK_JOB_BAD_TAG;
@@ -197,6 +199,7 @@ static void tick(void* fabric, struct fabric_pins* pins) {
     fake->sent += pins->out_ready;
   } else if (pins->in_valid) {
     CHECK(fake->received < MAX_BEATS);
+    fake->had_last[fake->received] = pins->in_last;
     fake->request[fake->received++] = pins->in_data;
     if (pins->in_last) answer(fake);
   }
@@ -224,4 +227,5 @@ static const char* diagnose(void* fabric) {
   return ((struct fake*)fabric)->received ? "the fake fabric waits for TLAST" : "";
 }
 
-const struct fabric_ops fake_fabric = {1, open_fake, close_fake, reset, tick, diagnose, NULL, NULL, NULL};
+const struct fabric_ops fake_fabric = {1,        open_fake, close_fake, reset, tick,
+                                       diagnose, NULL,      NULL,       NULL};

@@ -27,7 +27,11 @@ static void* wire_open(const char* waveform) {
 
 static void do_nothing(void* fabric) { (void)fabric; }
 
-static const struct fabric_ops wire = {.counts_cycles = 1, .open = wire_open, .close = do_nothing, .reset = do_nothing, .tick = wire_tick};
+static const struct fabric_ops wire = {.counts_cycles = 1,
+                                       .open = wire_open,
+                                       .close = do_nothing,
+                                       .reset = do_nothing,
+                                       .tick = wire_tick};
 
 /* ---- The board under test ---- */
 

@@ -17,7 +17,8 @@ static void matches_software(struct rig rig, const pqk_scheme* scheme, size_t co
   exchange_free(&expected);
 }
 
-static void batches_cross_transfer_boundaries(const pqk_scheme* scheme, bool coherent, int version) {
+static void batches_cross_transfer_boundaries(const pqk_scheme* scheme, bool coherent,
+                                              int version) {
   fake_quirks.knows_only_version_1 = version == 1;
   const struct rig rig = (coherent ? rig_open_coherent : rig_open)(scheme, SMALL_TRANSFER);
   /* Without checksums, coherence is not trusted. */

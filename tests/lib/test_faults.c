@@ -44,7 +44,7 @@ static void each_fault_is_named(struct rig rig) {
       {SIM_LOST_RESPONSE_BEAT, "the response has 880 bytes, expected 888"},
       {SIM_EARLY_REQUEST_TLAST, "refused a request"},
       {SIM_EARLY_RESPONSE_TLAST, "without a trailer"},
-      {SIM_MISSING_REQUEST_TLAST, "cycles; the fake fabric waits for TLAST"},
+      {SIM_MISSING_REQUEST_TLAST, "refused a request: it ended late"},
       {SIM_MISSING_RESPONSE_TLAST, "its response had not ended"},
       {SIM_FLIPPED_REQUEST_BIT, "refused a request: it was damaged on its way"},
       {SIM_FLIPPED_RESPONSE_BIT, "the output of job 0 was damaged on its way"},
@@ -59,6 +59,8 @@ static void each_fault_is_named(struct rig rig) {
     fails_then_recovers(rig, cases[i].words);
     CHECK(sim_board_cycles(rig.board) - start < 70000);
   }
+  sim_board_inject(rig.board, SIM_MISSING_REQUEST_TLAST, REQUEST_BEATS - 1);
+  fails_then_recovers(rig, "cycles; the fake fabric waits for TLAST");
 }
 
 static void faults_strike_anywhere(struct rig rig) {

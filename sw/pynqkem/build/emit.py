@@ -20,7 +20,14 @@ PACKAGE_SCRIPT = "package.tcl"
 BUILD_SCRIPT = "build.tcl"
 
 _TCL = overlays.HW / "vivado"
-_BUILD_FILES = (BUILD_SCRIPT, "block_design.tcl", "reports.tcl", "results.tcl", "reset_gate.v")
+_BUILD_FILES = (
+    BUILD_SCRIPT,
+    "block_design.tcl",
+    "reports.tcl",
+    "results.tcl",
+    "reset_gate.v",
+    "coherent_access.v",
+)
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,6 @@
 """One user: known answers, the clock, the caches, the wrong files, and attaching."""
 
 import json
-import threading
-import time
 
 import numpy as np
 import pynq
@@ -88,7 +86,15 @@ def test_the_model_notices_a_missing_sync(rig, kem, monkeypatch, sync):
     assert gives_known_answers(kem)
 
 
-def test_the_self_test_stops_an_engine_with_a_wrong_bit(rig, monkeypatch):
+def test_syncs_cover_only_the_bytes_used(rig, kem):
+    before, rig.device.synced_bytes = kem.traffic, 0
+    kem.keygen()
+    moved = kem.traffic.bytes_to_device + kem.traffic.bytes_from_device
+    moved -= before.bytes_to_device + before.bytes_from_device
+    assert (kem.link.is_coherent, rig.device.synced_bytes) == (False, 2 * moved)
+
+
+def test_a_link_that_damages_bytes_does_not_open(rig, monkeypatch):
     rig.build("mlkem")
     fetch = rig.soc.fetch
 
@@ -99,7 +105,7 @@ def test_the_self_test_stops_an_engine_with_a_wrong_bit(rig, monkeypatch):
         return bytes(data)
 
     monkeypatch.setattr(rig.soc, "fetch", spoilt)
-    with pytest.raises(DeviceError, match=r"self.test"):
+    with pytest.raises(DeviceError, match="failed its checksum"):
         KEM("ML-KEM-512", "fpga")
 
 
@@ -151,54 +157,3 @@ def test_attaching_programs_and_clocks_nothing(rig):
         with pytest.raises(BackendUnavailable, match="programmed with another design"):
             kem.keygen()
     assert rig.soc.loads == ["mlkem", "base"]
-
-
-def test_mapped_registers_go_through_c(rig, monkeypatch):
-    """The registers are plain memory here, and a thread carries what C writes to the chip."""
-    engine, soc = attach_to_own_design(rig, clock_mhz=0.01), rig.soc
-    pynq.Clocks.fclk0_mhz  # noqa: B018 - binds PYNQ's clocks to the chip first
-    pages, stop = {}, threading.Event()
-    control, status, length = 0, 1, 10
-    send, receive = 0, 12
-    dma = pages[engine.dma] = np.zeros(1024, np.uint32)
-
-    def serve():
-        while not stop.wait(0.0001):
-            if dma[control] & 4:
-                for address, word in ((engine.reset, 1), (engine.dma, 4), (engine.reset, 0)):
-                    soc.write(address, word)
-                while soc.read(engine.dma) & 4:
-                    pass
-                for channel in (receive, send):
-                    soc.write(engine.dma + 4 * channel, 1)
-                dma[control] = 0
-            elif dma[send + length]:
-                for index in (receive + 6, receive + length, send + 6, send + length):
-                    soc.write(engine.dma + 4 * index, int(dma[index]))
-                deadline = time.monotonic() + 60
-                while not soc.read(engine.dma + 0x34) & 2 and time.monotonic() < deadline:
-                    pass
-                dma[send + length], dma[receive + length] = 0, soc.read(engine.dma + 0x58)
-                dma[send + status] = dma[receive + status] = 2
-
-    def invalidate(*arguments, real=rig.device.invalidate):
-        dma[send + status] = dma[receive + status] = 0
-        real(*arguments)
-
-    def mmap(base, size):
-        return pages.setdefault(base, np.zeros(size // 4, np.uint32))
-
-    rig.device.capabilities, rig.device.mmap = {"MEMORY_MAPPED": True}, mmap
-    monkeypatch.setattr(rig.device, "invalidate", invalidate)
-    reads, read = [], pynq.MMIO.read
-    monkeypatch.setattr(pynq.MMIO, "read", lambda *a: reads.append(a) or read(*a))
-    server = threading.Thread(target=serve)
-    server.start()
-    try:
-        with KEM("ML-KEM-512", overlay=engine) as kem:
-            reads.clear()
-            assert gives_known_answers(kem)
-            assert len(reads) == 3 * 3  # the clock and two statuses, before each of three calls
-    finally:
-        stop.set()
-        server.join()

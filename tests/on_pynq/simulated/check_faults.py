@@ -3,12 +3,14 @@
 import itertools
 import signal
 import sys
+from contextlib import closing
 
+import pynq
 import pytest
 from rigs import gives_known_answers
 
 from pynqkem import KEM, DeviceError
-from pynqkem._backends.pynq import table
+from pynqkem._backends.pynq import turns
 from pynqkem._backends.simulated.board import Fault
 
 
@@ -113,12 +115,16 @@ def test_a_failed_allocation_leaks_nothing(rig, monkeypatch, after):
         assert gives_known_answers(kem)
 
 
-def test_closing_after_a_failed_recovery_leaves_the_registers_alone(rig, kem, monkeypatch):
-    """By then, someone else's job may be running."""
-    with monkeypatch.context() as patch:
-        patch.setattr(rig.soc, "read", lambda at: rig.soc.words.get(at, table._NO_ANSWER - 1))
-        with pytest.raises(DeviceError):
-            kem.keygen()
-    writes = strike(monkeypatch, rig.soc, "write", -1, None)
-    kem.close()
-    assert next(writes) == 0
+def test_closing_wipes_the_engine_only_in_a_turn_at_its_own_design(rig, kem, monkeypatch):
+    def writes(opened, meanwhile):
+        opened.keygen()
+        meanwhile()
+        with monkeypatch.context() as patch:
+            count = strike(patch, rig.soc, "write", -1, None)
+            opened.close()
+        return next(count)
+
+    assert writes(KEM("Kyber512", "fpga"), lambda: None) > 0
+    with closing(turns.User()) as other:
+        assert writes(KEM("Kyber512", "fpga"), other.begin) == 0
+    assert writes(kem, lambda: pynq.Overlay(str(rig.build("base")))) == 0

@@ -4,6 +4,8 @@ import ctypes
 import importlib
 import os
 import struct
+import sys
+from types import SimpleNamespace
 
 import pynq
 from pynq.buffer import PynqBuffer
@@ -21,6 +23,19 @@ _ARCHITECTURES = {"zynq7000": "armv7l", "zynqmp": "aarch64"}
 pynq.Device._devices = []
 
 
+# From 3.1, a buffer has an object of XRT's.
+_WAYS = SimpleNamespace(XCL_BO_SYNC_BO_TO_DEVICE="flush", XCL_BO_SYNC_BO_FROM_DEVICE="invalidate")
+sys.modules["pyxrt"] = SimpleNamespace(xclBOSyncDirection=_WAYS)
+
+
+class _XrtObject(int):
+    """It is the buffer's address."""
+
+    def sync(self, way, size, offset):
+        pointer = self.device.buffers[self].virtual_address + offset
+        getattr(self.device, way)(int(self), offset, pointer, size)
+
+
 class _Buffer(PynqBuffer):
     def freebuffer(self):
         if self.base is None and self.device.buffers.pop(self.device_address, None) is not None:
@@ -34,7 +49,8 @@ class SimulatedDevice(pynq.Device):
         super().__init__("simulated")
         self.soc, self.name, self.buffers = soc, "simulated", {}
         self.capabilities = {"REGISTER_RW": True}
-        self.allocations = 0
+        self.allocations = self.synced_bytes = 0
+        self.shares_caches = False
 
     def activate(self, architecture, state_folder):
         self.arch = pynq.ps.CPU_ARCH = _ARCHITECTURES[architecture]
@@ -71,15 +87,22 @@ class SimulatedDevice(pynq.Device):
     def allocate(self, shape, dtype, cacheable=False):
         assert cacheable, "uncached memory is slow to read"
         address = self.soc.allocate(shape[0])
-        buffer = _Buffer(shape, dtype, device=self, bo=address, device_address=address)
+        bo = address
+        if RELEASE >= (3, 1):
+            bo = _XrtObject(address)
+            bo.device = self
+        # With no cache between them, the processor's copy is the chip's memory.
+        memory = self.soc.view(address, shape[0]) if self.shares_caches else None
+        buffer = _Buffer(shape, dtype, device=self, bo=bo, device_address=address, buffer=memory)
         buffer[:] = 0xA5
         self.buffers[address] = buffer
         self.allocations += 1
         return buffer
 
     def _span(self, bo, offset, pointer, size):
-        if RELEASE >= (3, 1):  # which syncs a whole buffer, whatever the slice
-            return bo, pointer - offset, self.buffers[bo].nbytes
+        if isinstance(bo, _XrtObject):  # PYNQ then syncs a whole buffer, whatever the slice.
+            bo, offset, pointer, size = int(bo), 0, pointer - offset, self.buffers[bo].nbytes
+        self.synced_bytes += size
         return bo + offset, pointer, size
 
     def flush(self, *arguments):

@@ -36,7 +36,7 @@ class Soc:
         self.board_type, self.words = board, dict(_BOOT_WORDS[board.architecture])
         self.loads, self.misdeeds, self.used = [], [], {}
         self.engine = self.design = self.dram = None
-        self._answers = False
+        self._answers = self.is_coherent = False
         self._lock = threading.RLock()
 
     def program(self, bit):
@@ -53,13 +53,15 @@ class Soc:
                 simulator = native.load(native.installed("xc7_circuit"), _CIRCUIT).xc7_circuit()
                 engine = CircuitBoard(simulator, Path(decoded["circuit"]))
             else:
-                engine = SimulatedBoard(Path(SIMULATORS[self.design["engine"]]))
+                engine = SimulatedBoard(
+                    Path(SIMULATORS[self.design["engine"]]), coherent=self.is_coherent
+                )
             table, memory = library.Device.from_address(engine.device), library.Buffer()
             assert table.allocate(table.context, memory, DRAM_BYTES) == 0
             # The first field of hw/sim's region is a coherent DMA's view, and the second any
             # other's. The caches are the devices'.
             views = ctypes.cast(memory.handle, ctypes.POINTER(ctypes.c_void_p))
-            dram = views[0 if decoded else 1]
+            dram = views[0 if decoded or self.is_coherent else 1]
             for start, size in self.used.items():
                 ctypes.memmove(dram + start, self.dram + start, size)
             self.close()
@@ -114,6 +116,10 @@ class Soc:
     def free(self, address):
         with self._lock:
             del self.used[address - self.base]
+
+    def view(self, address, size):
+        """It lasts until the next design is loaded."""
+        return (ctypes.c_char * size).from_address(self.dram + address - self.base)
 
     def store(self, address, data):
         with self._lock:

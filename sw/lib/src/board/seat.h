@@ -28,7 +28,7 @@ struct pqk_seat {
   bool is_locked;
   bool has_record;    /* `record` is that of the file, unless `watch` has news */
   bool nobody_waits;  /* as seen late in the latest turn */
-  uint64_t readings; /* how often `record` may have changed */
+  uint64_t readings;  /* how often `record` may have changed */
   uint64_t identity;  /* drawn whenever the files are opened; never 0 */
   uint64_t last_user; /* the serial number of this process's user who had the latest turn, or 0 */
   enum pqk_unrest unrest;

@@ -61,7 +61,9 @@ static inline uint64_t sum_up(shifter shift, const uint8_t* beats, size_t count)
 
 /* GCC would take 64-bit lanes apart to shift them. */
 PQK_ON_NEON static inline pqk_words shift_on_neon(pqk_words words, int bits) {
-  __asm__("vshl.u64 %q0, %q1, %q2" : "=w"(words) : "w"(words), "w"((pqk_words){(uint8_t)bits, (uint8_t)bits}));
+  __asm__("vshl.u64 %q0, %q1, %q2"
+          : "=w"(words)
+          : "w"(words), "w"((pqk_words){(uint8_t)bits, (uint8_t)bits}));
   return words;
 }
 
@@ -78,6 +80,8 @@ uint64_t pqk_checksum(const uint8_t* beats, size_t count) {
 
 #else
 
-uint64_t pqk_checksum(const uint8_t* beats, size_t count) { return sum_up(shift_in_c, beats, count); }
+uint64_t pqk_checksum(const uint8_t* beats, size_t count) {
+  return sum_up(shift_in_c, beats, count);
+}
 
 #endif
