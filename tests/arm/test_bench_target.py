@@ -66,7 +66,7 @@ def test_without_rtl_it_says_why_there_is_no_speedup(cli, monkeypatch):
 
 def test_text_states_its_assumptions_and_fits_80_columns(cli, rtl):
     result = cli(*BENCH, "NewHope512-CPA-Trivium")
-    for words in ("650 MHz", "cache maintenance", "No board was measured", "newhopecrypto"):
+    for words in ("650 MHz", "Cache maintenance", "No board was measured", "newhopecrypto"):
         assert words in result.stdout
     assert result.stdout.count("NewHope512-CPA-Trivium  keygen") == 3
     assert max(map(len, result.stdout.splitlines())) <= 80

@@ -26,7 +26,7 @@ def cases():
             yield pytest.param(scheme, "mlkem-compact", id=f"{scheme.name}-compact", marks=marks)
 
 
-@pytest.mark.parametrize(("scheme", "overlay"), cases())
+@pytest.mark.parametrize(("scheme", "overlay"), list(cases()))
 def test_the_lists_follow_the_estimate(scheme, overlay, rtl):
     for kind, (name, link, in_python, behind) in LINKS.items():
         if overlay == "mlkem-compact" and name != "cortex-a9":

@@ -14,7 +14,14 @@ from pynqkem._backends.pynq import library, table
 class Page(np.ndarray):
     """Python's accesses go to the chip."""
 
+    def __array_finalize__(self, whole):
+        if isinstance(whole, Page):
+            self.soc = whole.soc
+            self.base_address = whole.base_address + self.ctypes.data - whole.ctypes.data
+
     def __getitem__(self, index):
+        if isinstance(index, slice):
+            return super().__getitem__(index)
         return self.soc.read(self.base_address + 4 * index)
 
     def __setitem__(self, index, value):

@@ -24,9 +24,11 @@ static pqk_status wipe_buffers(struct pqk_way* way, bool dma_is_idle) {
   return status;
 }
 
-/* The reset comes first, so that the DMA cannot write to a buffer after its wipe. */
+/* The reset comes first, so that the DMA cannot write to a buffer after its wipe. A faulty one may
+ * have written where the buffer was wiped already. */
 static pqk_status recover(struct pqk_driver* driver, uint64_t reset_cycles) {
   const pqk_status reset = pqk_dma_reset(&driver->way.dma, reset_cycles);
+  for (size_t i = 0; i < PQK_BUFFERS; i++) driver->way.buffers[i].wiped_bytes = 0;
   const pqk_status wiped = wipe_buffers(&driver->way, reset == PQK_OK);
   driver->needs_recovery = reset != PQK_OK || wiped != PQK_OK;
   return driver->needs_recovery ? PQK_ERROR_DEVICE : PQK_OK;
