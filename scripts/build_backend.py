@@ -1,7 +1,7 @@
 """scikit-build-core, with the packages that were installed for the build ahead of the system's.
 
-PYNQ's images have pip 22.0.2 in an environment that sees the system's packages. That pip leaves them
-first on the path of an isolated build, where Ubuntu's `packaging` 21.3 is too old for it.
+PYNQ's images have pip 22.0.2 in an environment that sees the system's packages. That pip leaves
+them first on the path of an isolated build, where Ubuntu's `packaging` 21.3 is too old for it.
 """
 
 import importlib.util

@@ -14,8 +14,9 @@ PATH=$PWD/.venv/bin:$PATH
 readonly RINGS=(NewHope{512,1024}-{CPA,CCA} NewHope512-CPA-Trivium ML-KEM-{512,768,1024}
   Kyber{512,768,1024})
 readonly FEW=(NewHope512-CPA NewHope1024-CCA ML-KEM-768 FrodoKEM-640-{AES,SHAKE})
-readonly NAMES=(rtl bitstream placed-{ntt-mlkem,mlkem-compact} kernels tune cortex-a9 cortex-a53 cortex-a9-kernels energy sweep-newhope
-  sweep-frodo cpu profile-frodo profile-newhope liboqs python)
+readonly NAMES=(rtl bitstream placed-{ntt-mlkem,mlkem-compact} kernels tune cortex-a9 cortex-a53
+  cortex-a9-{compact,kernels} energy sweep-newhope sweep-frodo cpu profile-frodo profile-newhope
+  liboqs python)
 
 refresh() {
   local run
@@ -29,6 +30,9 @@ refresh() {
     kernels) run=(bench NewHope512-CCA "${FEW[@]:1}" --backend rtl --overlay kernels --batch 1) ;;
     tune) run=(tune Kyber1024 --backend rtl --no-store) ;;
     cortex-a9 | cortex-a53) run=(bench "${FEW[@]}" --target "$1" --backend rtl) ;;
+    cortex-a9-compact)
+      run=(bench ML-KEM-{512,768,1024} --target cortex-a9 --backend rtl --overlay mlkem-compact)
+      ;;
     cortex-a9-kernels)
       run=(bench NewHope512-CPA ML-KEM-768 FrodoKEM-640-AES --batch 1 --target cortex-a9
         --backend rtl --overlay kernels)

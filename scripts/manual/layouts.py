@@ -7,6 +7,7 @@ from functools import cache
 from pynqkem import published
 from pynqkem._core.catalogue import schemes
 from pynqkem.bench.benchmark import OPERATIONS
+from pynqkem.cli.bench_target import ENDINGS, PART_TITLES
 from pynqkem.results import Label
 
 from . import energy_layouts, gpu_layouts
@@ -78,6 +79,13 @@ def _processor(result: str, title: str) -> Layout:
     return Layout(title, ["scheme"], _schemes(), [replace(each, digits=3) for each in fields])
 
 
+def _board_times(result: str, board: str) -> list[Field]:
+    return [
+        Field(f"{board}, each in a batch", result, "board_us_per_op", each=_TRIPLE, digits=3),
+        Field(f"{board}, alone", result, "board_latency_us", each=_TRIPLE, digits=3),
+    ]
+
+
 @cache
 def layouts() -> dict[str, Layout]:
     return {
@@ -113,7 +121,7 @@ def layouts() -> dict[str, Layout]:
             _schemes(),
             [
                 Field("Cortex-A9 alone", "cortex-a9", "software_microseconds_per_op", _ENCAPS),
-                Field("With the overlay", "cortex-a9", "codesign_microseconds_per_op", _ENCAPS),
+                Field("With the overlay", "cortex-a9", "board_us_per_op", _ENCAPS),
             ],
             has_one_unit=True,
         ),
@@ -217,6 +225,31 @@ def layouts() -> dict[str, Layout]:
         ),
         "cortex-a9": _processor("cortex-a9", "Instructions of a Cortex-A9"),
         "cortex-a53": _processor("cortex-a53", "Instructions of a Cortex-A53"),
+        "board-time": Layout(
+            "Microseconds on a board",
+            ["scheme"],
+            _schemes(),
+            [*_board_times("cortex-a9", "PYNQ-Z2"), *_board_times("cortex-a53", "KV260")],
+            has_one_unit=True,
+        ),
+        "compact-time": Layout(
+            "Microseconds with the shipped bitstream",
+            ["scheme"],
+            _schemes(),
+            _board_times("cortex-a9-compact", "PYNQ-Z2"),
+            has_one_unit=True,
+        ),
+        "board-parts": Layout(
+            "Microseconds of ML-KEM-768 on a PYNQ-Z2, by part",
+            ["call", "part"],
+            [
+                Line([call, title], {"scheme": "ML-KEM-768"}, figure=f"coherent_{part}{end}")
+                for end, call in ENDINGS.items()
+                for part, title in PART_TITLES.items()
+            ],
+            [Field(each, "cortex-a9", labels={"operation": each}, digits=2) for each in OPERATIONS],
+            has_one_unit=True,
+        ),
         "speed-up": Layout(
             "The overlay's speed-up over the processor alone",
             ["scheme"],

@@ -14,7 +14,7 @@ from . import _moves, cuda
 from ._backends.pynq.attached import Attached
 from ._core.catalogue import Scheme, schemes
 from ._core.errors import BackendUnavailable, DeviceError, Error, ExperimentalWarning, InvalidInput
-from ._core.handle import Traffic
+from ._core.handle import Link, Traffic
 from .files.key_files import (
     decaps_files,
     encaps_files,
@@ -40,6 +40,7 @@ __all__ = [
     "InvalidInput",
     "Kernels",
     "Scheme",
+    "Link",
     "Traffic",
     "cuda",
     "decaps_files",

@@ -1,4 +1,4 @@
-"""The estimate of a board's time. Instructions and cycles are exact, so it can be held to limits."""
+"""The estimate of a board's time. Instructions and cycles are exact, so it is held to limits."""
 
 import dataclasses
 

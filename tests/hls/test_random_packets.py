@@ -34,7 +34,8 @@ def good_request(requests, shapes):
     random, engine = requests.random, requests.engine
     kind = int(random.choice(list(shapes))) if random.random() < 0.4 else Kind.HASH
     params = int(random.choice([each for each in range(9) if engine.has(kind, each)]))
-    transfer = Transfer(kind, params, int(random.integers(1 << 16)), *shapes[kind], engine.family)
+    sequence, version = int(random.integers(1 << 16)), int(random.choice([1, 2, 2]))
+    transfer = Transfer(kind, params, sequence, *shapes[kind], engine.family, version)
     return requests.filled(transfer, int(random.integers(4 if kind == Kind.HASH else 3)))
 
 
@@ -71,6 +72,15 @@ def is_defined(request):
     return transfer.kind != Kind.HASH or transfer.digest_beats <= most_beats
 
 
+def is_whole(request, engine):
+    """Damage that sets a pause can leave the engine waiting for another piece."""
+    try:
+        engine.respond(request)
+    except StopIteration:
+        return False
+    return True
+
+
 @pytest.mark.parametrize("count", [100, pytest.param(1000, marks=pytest.mark.full)])
 @pytest.mark.parametrize("overlay", ENGINES)
 def test_any_request_gets_the_models_response(overlay, count, simulated_backend):
@@ -80,7 +90,7 @@ def test_any_request_gets_the_models_response(overlay, count, simulated_backend)
         request = good_request(requests, shapes)
         for _ in range(requests.random.integers(3)):
             request = damaged(request, requests.random)
-        if is_defined(request) and is_quick(request, engine, shapes):
+        if is_defined(request) and is_quick(request, engine, shapes) and is_whole(request, engine):
             packets.append(request)
 
     [case] = requests.cases([("random", packets)])

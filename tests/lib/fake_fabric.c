@@ -161,7 +161,7 @@ static unsigned go_through_jobs(struct fake* fake, bool runs, uint64_t* receipts
         return PQK_JOB_BAD_CHECKSUM;
       }
       unchecked = ++at;
-      if (runs && fake_quirks.damages_before_summing) fake->response[start] ^= 1;
+      fake->response[start] ^= (uint64_t)fake_quirks.damages_before_summing;
       const uint64_t sum = plain_checksum(fake->response + start, fake->answered - start);
       fake->response[fake->answered++] = sum ^ receipt;
     }

@@ -48,6 +48,7 @@ class Board(Protocol):
 
     def learn(self, link: "Link") -> None:
         """It is told what the driver has found, once that is open."""
+        return
 
     def closing(self) -> AbstractContextManager[None]:
         """Around the closing of the driver."""

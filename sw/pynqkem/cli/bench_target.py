@@ -13,7 +13,7 @@ from ..targets.counts import WrongBytes
 from . import output, plan, run_rows, saving
 from .exits import CheckFailed
 
-_PARTS = {
+PART_TITLES = {
     "arm_": "Instructions",
     "cache_": "Cache maintenance",
     "system_": "System calls",
@@ -22,7 +22,7 @@ _PARTS = {
     "": "Total",
     "overlap_": "Overlapped",
 }
-_ENDINGS = {"us_per_op": "in a batch", "latency_us": "alone"}
+ENDINGS = {"us_per_op": "in a batch", "latency_us": "alone"}
 
 
 def run(
@@ -164,7 +164,7 @@ def _print_speedup(rows: list[Row], target: targets.Target, assumed: targets.Ass
 
 
 def _print_parts(rows: list[Row]) -> None:
-    columns = [(link, ending) for link in targets.LINKS for ending in _ENDINGS]
+    columns = [(link, ending) for link in targets.LINKS for ending in ENDINGS]
     cells = [
         [
             str(row.labels["operation"]) if part == "arm_" else "",
@@ -172,7 +172,7 @@ def _print_parts(rows: list[Row]) -> None:
             *(f"{row.figures[f'{link}_{part}{end}'].value:,.1f}" for link, end in columns),
         ]
         for row in rows
-        for part, title in _PARTS.items()
+        for part, title in PART_TITLES.items()
     ]
-    headings = [f"{link.capitalize()},\n{_ENDINGS[ending]}" for link, ending in columns]
+    headings = [f"{link.capitalize()},\n{ENDINGS[ending]}" for link, ending in columns]
     output.print_table(["Step", "Part", *headings], cells, text_columns=2)

@@ -63,7 +63,7 @@ class Runner:
             stdout=subprocess.PIPE,
             stderr=self._complaints,
             pass_fds=[board.memory_file] if board else [],
-            env=os.environ | {"PYNQKEM_LOCK": os.path.join(self._folder.name, "lock")},
+            env=os.environ | {"PYNQKEM_LOCK": f"{self._folder.name}/lock"},
         )
         self._requests = cast(IO[bytes], self._process.stdin)
         self._results = cast(IO[bytes], self._process.stdout)

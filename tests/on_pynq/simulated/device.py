@@ -38,7 +38,10 @@ class _XrtObject(int):
 
 class _Buffer(PynqBuffer):
     def freebuffer(self):
-        if not isinstance(self.base, _Buffer) and self.device.buffers.pop(self.device_address, None) is not None:
+        if (
+            not isinstance(self.base, _Buffer)
+            and self.device.buffers.pop(self.device_address, None) is not None
+        ):
             self.device.soc.free(self.device_address)
 
 

@@ -163,7 +163,7 @@ bool pqk_seat_is_wanted(struct pqk_seat* seat) {
 
 static bool was_removed(int file) {
   struct stat about;
-  return fstat(file, &about) == 0 && about.st_nlink == 0;
+  return file != CLOSED && fstat(file, &about) == 0 && about.st_nlink == 0;
 }
 
 /* If the fabric has been programmed since the record was made, the record is void. */

@@ -71,6 +71,7 @@ static uint32_t wait_in_line(pqk_user* user, uint32_t milliseconds) {
   (void)pthread_cond_destroy(&waiter.called);
 
   const uint64_t waited = pqk_ticks(MILLISECOND_HZ) - start;
+  /* NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): the waiter has left the list. */
   return waited < milliseconds ? milliseconds - (uint32_t)waited : 0;
 }
 

@@ -71,6 +71,9 @@ class PynqBoard(Board):
         if self._fabric.fingerprint() != self._seen[0]:
             return None
         status = call()
+        if self._failures.first:  # Only the flush after a fault or a wipe comes back to Python.
+            self._seen = None
+            self._failures.check()
         return None if self._sharing.needs_your_turn else status
 
     @contextmanager

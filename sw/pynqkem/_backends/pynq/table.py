@@ -113,7 +113,7 @@ class DeviceTable:
 
 
 def _sync_start(buffer: Any, size: int, to_device: bool) -> None:
-    """From 3.1, PYNQ syncs a whole buffer whatever the slice, but its pyxrt object takes a range."""
+    """From 3.1, PYNQ syncs a whole buffer whatever the slice, but pyxrt takes a range."""
     if hasattr(buffer.bo, "sync"):
         ways = importlib.import_module("pyxrt").xclBOSyncDirection
         way = ways.XCL_BO_SYNC_BO_TO_DEVICE if to_device else ways.XCL_BO_SYNC_BO_FROM_DEVICE
