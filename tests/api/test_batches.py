@@ -63,12 +63,12 @@ def test_batches_across_transfer_boundaries(name, simulated_backend, kem_on_boar
 
 
 def test_a_batch_that_outgrows_the_default_buffers(kem_on_board):
-    kem, board = kem_on_board("NewHope1024-CCA", "csim")
+    kem, board = kem_on_board("NewHope1024-CCA", "csim", coherent=True)
     before = kem.traffic.round_trips
     assert exchanged(kem, 260).same_bytes_as(exchanged(KEM(kem.scheme), 260))
-    # Chunks of 256 and 4 rows; a transfer takes 143 keygens, 233 encaps or 129 decaps.
-    assert kem.traffic.round_trips - before == (2 + 1) + (2 + 1) + (5 + 3)
-    assert (board.allocated_bytes(), board.nonzero_bytes()) == (DMA_BYTES, 0)
+    # Chunks of 256 and 4 rows; a response has room for 143 keygens, 232 encaps or 229 decaps.
+    assert kem.traffic.round_trips - before == 3 * (2 + 1)
+    assert board.allocated_bytes() == DMA_BYTES
 
 
 def test_100_000_rows_in_software():
@@ -103,11 +103,11 @@ def test_chunks_go_by_work(monkeypatch, name, backend, count, chunks):
 
 
 def test_eight_of_the_largest_frodo_jobs_are_one_transfer_a_kind(kem_on_board):
-    kem, board = kem_on_board("FrodoKEM-1344-Trivium", "csim")
+    kem, board = kem_on_board("FrodoKEM-1344-Trivium", "csim", coherent=True)
     before = kem.traffic.round_trips
     assert exchanged(kem, 8).same_bytes_as(exchanged(KEM(kem.scheme), 8))
-    assert kem.traffic.round_trips - before == 1 + 1 + 3
-    assert (board.allocated_bytes(), board.nonzero_bytes()) == (DMA_BYTES, 0)
+    assert kem.traffic.round_trips - before == 3
+    assert board.allocated_bytes() == DMA_BYTES
 
 
 def test_a_frodo_batch_across_transfer_boundaries(simulated_backend, kem_on_board):

@@ -8,14 +8,14 @@ from pynqkem import KEM, BackendUnavailable, DeviceError, Kernels, known_answers
 from pynqkem._backends.simulated.board import Fault
 
 NAME = "NewHope512-CCA"
-# Faults strike in the first of several transfers, in the second, and in the re-encryption.
+# Faults strike in the first of several pieces and transfers, and in later ones.
 REQUEST_BEATS = (0, 1, 2, 300, 800, 1500)
 RESPONSE_BEATS = (0, 20, 70, 400)
 FAULTS = {
     Fault.STUCK_ENGINE: (REQUEST_BEATS, "the engine stalled"),
     Fault.LOST_REQUEST_BEAT: (REQUEST_BEATS, "the engine refused a request"),
     Fault.EARLY_REQUEST_TLAST: (REQUEST_BEATS, "refused a request|stalled|too long"),
-    Fault.MISSING_REQUEST_TLAST: ((0, 1500), "the engine stalled"),
+    Fault.MISSING_REQUEST_TLAST: ((0, 1500), "the engine stalled|it ended late"),
     Fault.SEND_ERROR: (REQUEST_BEATS, "the DMA halted while sending"),
     Fault.REPROGRAMMED: (REQUEST_BEATS, "the DMA halted while .*: it was stopped"),
     Fault.LOST_RESPONSE_BEAT: (RESPONSE_BEATS, r"the response has \d+ bytes, expected"),

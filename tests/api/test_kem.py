@@ -132,7 +132,7 @@ def test_only_rtl_counts_cycles(simulated_backend):
         kem.keygen()
     assert kem.cycles > cycles if simulated_backend == "rtl" else kem.cycles is None
     assert kem.traffic.round_trips == traffic.round_trips + 1
-    assert kem.traffic.bytes_from_device == traffic.bytes_from_device + 896 + 928 + 16
+    assert kem.traffic.bytes_from_device == traffic.bytes_from_device + 896 + 928 + 24
     assert kem.overlay == "newhope"
 
 

@@ -30,8 +30,8 @@ def test_cpu_figures_are_measured(cli):
 def test_csim_has_traffic_and_no_speed(cli):
     figures = encaps_figures(cli, "--backend", "csim")
     assert {name: figure["value"] for name, figure in figures.items()} == {
-        "bytes_to_device_per_op": 8 + 32 + 928 + 16 / 4,
-        "bytes_from_device_per_op": 1088 + 32 + 8 + 8 / 4,
+        "bytes_to_device_per_op": 16 + 32 + 928 + 16 / 4,
+        "bytes_from_device_per_op": 1088 + 32 + 16 + 8 / 4,
         "round_trips_per_batch": 1,
     }
 

@@ -163,7 +163,8 @@ def test_parameters_say_what_an_overlay_has():
 
     assert offered("newhope512-encrypt") == {(Kind.ENCRYPT, 0), (Kind.ENCRYPT, 4)}
     hashes = {(Kind.HASH, function) for function in range(4)}
-    assert offered("newhope") == hashes | set(itertools.product(range(2, 7), range(8)))
+    cca = {(Kind.REENCRYPT, params) for params in range(4, 8)}
+    assert offered("newhope") == hashes | cca | set(itertools.product(range(2, 7), range(8)))
 
 
 # The status and the number of receipts that each fault must get.

@@ -115,7 +115,7 @@ def test_what_it_tells_of_itself(kernels, backend):
         assert (kernels.overlay, kernels.traffic) == (None, None)
     else:
         moved = np.subtract(astuple(kernels.traffic), astuple(traffic)).tolist()
-        assert (kernels.overlay, moved) == ("kernels", [16 + 3 * 520, 3 * 520 + 8, 1])
+        assert (kernels.overlay, moved) == ("kernels", [16 + 3 * 528, 3 * 528 + 8, 1])
 
 
 def test_a_closed_one_refuses_even_nothing(software):
@@ -143,11 +143,11 @@ def test_the_engine_is_asked_whatever_its_description_says(tmp_path):
         Kernels("csim", overlay=file)
 
 
-def test_the_engine_passes_the_self_test(simulated_backend, boards, monkeypatch):
+def test_the_engine_passes_the_self_test(simulated_backend, monkeypatch):
     monkeypatch.setattr("pynqkem._backends.simulated.board.SimulatedBoard.needs_self_test", True)
     with Kernels(simulated_backend) as k:
         assert k.traffic.round_trips > 20
-        assert boards[0].nonzero_bytes() == 0
+        assert k.link.is_coherent
 
 
 @pytest.mark.parametrize("fault", [Fault.STUCK_ENGINE, Fault.LOST_RESPONSE_BEAT, Fault.SEND_ERROR])

@@ -1,6 +1,7 @@
 #include "fake_fabric.h"
 
 #include "check.h"
+#include "common/declassify.h"
 #include "common/frodo_sizes.h"
 #include "common/mlkem_sizes.h"
 #include "common/newhope_sizes.h"
@@ -21,9 +22,16 @@ uint64_t plain_checksum(const uint64_t* beats, size_t count) {
   uint64_t sum = 0;
   for (size_t i = 0; i < count; i++) {
     sum ^= beats[i];
-    for (int bit = 0; bit < 7; bit++) sum = (sum << 1) ^ (sum >> 63 ? 0x1B : 0);
+    for (int bit = 0; bit < 7; bit++) sum = (sum << 1) ^ ((sum >> 63) * 0x1B);
   }
   return sum;
+}
+
+/* Whether the beat after these is their checksum, which it is for any data on a sound link. */
+static bool is_checksum(const uint64_t* beats, size_t count) {
+  uint64_t difference = plain_checksum(beats, count) ^ beats[count];
+  PQK_DECLASSIFY(&difference, sizeof difference);
+  return difference == 0;
 }
 
 struct field_bytes {
@@ -157,9 +165,7 @@ static unsigned go_through_jobs(struct fake* fake, bool runs, uint64_t* receipts
     if (runs) CHECK(fake->cpu->run(fake->cpu, &job) == PQK_OK);
     const uint64_t receipt = marker(PQK_MARK_RECEIPT, sequence, *receipts);
     if (has_checksums(fake)) {
-      if (fake->request[at] != plain_checksum(fake->request + unchecked, at - unchecked)) {
-        return PQK_JOB_BAD_CHECKSUM;
-      }
+      if (!is_checksum(fake->request + unchecked, at - unchecked)) return PQK_JOB_BAD_CHECKSUM;
       unchecked = ++at;
       fake->response[start] ^= (uint64_t)fake_quirks.damages_before_summing;
       const uint64_t sum = plain_checksum(fake->response + start, fake->answered - start);

@@ -31,10 +31,11 @@ def test_busy_cycles_are_the_scheme_s_arithmetic():
     assert encaps.kernels["Inverse NTT"].busy == (k + 1) * transform
     # After a job's last permutation, the core may step on to write its words.
     assert encaps.kernels["Keccak, noise"].busy // block == 2 * k + 1
-    assert list(decaps.jobs) == ["DECAPS", "ENCRYPT"]
-    assert decaps.jobs["DECAPS"].bottleneck.kernel == "NTT"
-    for unused in (keygen.kernels["Inverse NTT"], decaps.jobs["DECAPS"].kernels["Keccak, noise"]):
-        assert (unused.busy, unused.stalled, unused.waits) == (0, 0, ())
+    assert list(decaps.jobs) == ["REENCRYPT"]
+    assert decaps.jobs["ENCRYPT"] is decaps.jobs["DECAPS"] is decaps.jobs["REENCRYPT"]
+    assert decaps.kernels["NTT"].busy == 2 * k * transform
+    unused = keygen.kernels["Inverse NTT"]
+    assert (unused.busy, unused.stalled, unused.waits) == (0, 0, ())
 
 
 def test_the_matrix_sampler_does_not_wait_between_jobs():

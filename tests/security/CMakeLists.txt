@@ -6,7 +6,7 @@ project(pynqkem_security LANGUAGES C)
 set(PYNQKEM_CUDA OFF CACHE STRING "")
 add_subdirectory(../.. library EXCLUDE_FROM_ALL)
 if(NOT CMAKE_CROSSCOMPILING)
-  target_compile_definitions(pynqkem_objects PRIVATE PQK_VALGRIND)
+  target_compile_definitions(pynqkem_objects PUBLIC PQK_VALGRIND)
 endif()
 
 add_library(support OBJECT subjects.c ../lib/exchange.c ../lib/fake_fabric.c ../lib/kernels_only.c)

@@ -98,6 +98,8 @@ def check_job(overlay, transfer, jobs, stalls):
     # FrodoKEM rejects no sample, so there even the seed may change.
     if overlay != "frodo" and transfer.kind in (Kind.ENCRYPT, Kind.ENCAPS):
         variants = with_seeds(variants, [bytes([job]) * SEED_BYTES for job in range(jobs)])
+    if overlay != "frodo" and transfer.kind == Kind.REENCRYPT:  # H(pk) may follow the seed.
+        variants = [[data[:-64] + bytes(64) for data in inputs] for inputs in variants]
     if overlay.startswith("mlkem") and transfer.kind == Kind.KEYGEN:
         variants = [keygen_inputs(transfer, jobs, seed) for seed in range(3)]
     assert len(timings(overlay, transfer, variants, stalls)) == 1

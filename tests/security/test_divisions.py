@@ -9,7 +9,7 @@ ALLOWED = {
     "board/*": "times and addresses",
     "*/self_test.c:*": "counters, to make fixed inputs",
     "cpu/cpu.c:share_size": "jobs by threads",
-    "fpga/packet.c:pqk_packet_capacity": "a buffer's bytes by a job's",
+    "fpga/packet.c:pqk_*_capacity": "a buffer's bytes by a job's",
     "kem/kem.c:next_slice": "the scratch memory's bytes by an item's",
     "kernels/byte_strings.c:pqk_kernels_cbd": "the data's length by eta",
     "kernels/matrices.c:quotient_of_sizes": "numbers of rows and of entries",

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 import pynqkem
-from pynqkem import KEM, BackendUnavailable, DeviceError, InvalidInput, Kernels, overlays
+from pynqkem import KEM, BackendUnavailable, DeviceError, InvalidInput, Kernels, Link, overlays
 from pynqkem._backends.pynq import designs
 from pynqkem._backends.simulated.board import Fault
 from pynqkem.build import description
@@ -73,8 +73,9 @@ def test_its_bits_reject_a_forged_ciphertext_under_stalls_and_after_errors(rtl, 
             board.inject(fault, after=3)
             with pytest.raises(DeviceError, match=f"while {way}: the memory reported an error"):
                 kem.decaps(sk, forged)
+        assert board.nonzero_bytes() == 0
         assert kem.decaps(sk, forged) == software.decaps(sk, forged) != ss
-        assert (kem.overlay, board.nonzero_bytes()) == ("alone", 0)
+        assert (kem.overlay, kem.link) == ("alone", Link(job_version=2, is_coherent=True))
 
 
 def test_it_refuses_other_work(rtl):

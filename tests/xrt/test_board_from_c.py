@@ -204,7 +204,7 @@ def test_wrong_bytes_fail_the_opening(zynq, monkeypatch):
     monkeypatch.setattr(zynq, "serve", flip_a_bit)
     status, text = zynq.client().ask("open", "ML-KEM-512")
     assert (status, zynq.board.allocated_bytes()) == (DEVICE, 0)
-    assert "failed its self-test" in text
+    assert "failed its checksum" in text
 
 
 def test_closing_after_a_failed_reset_spares_the_next_overlay(zynq, monkeypatch):

@@ -57,10 +57,19 @@ class Span:
         ]
 
 
+class _Jobs(dict[str, Span]):
+    """REENCRYPT also answers to the names of the jobs whose work it does."""
+
+    def __missing__(self, job: str) -> Span:
+        if job in ("DECAPS", "ENCRYPT", "HASH") and "REENCRYPT" in self:
+            return self["REENCRYPT"]
+        raise KeyError(job)
+
+
 @dataclass(frozen=True)
 class OperationProfile(Span):
     jobs: Mapping[str, Span]
-    """The time inside transfers, by their kind of job. A CCA decapsulation has two or three."""
+    """The time inside transfers, by their kind of job."""
 
     @property
     def between_transfers(self) -> float:
@@ -120,7 +129,7 @@ def profile_fabric(
             start = handle.cycles or 0
             _run(handle, operation, buffers)
             cycles = (handle.cycles or 0) - start
-            traces, jobs = probed.take_traces(), {}
+            traces, jobs = probed.take_traces(), _Jobs()
             for job in dict.fromkeys(map(_job_of, traces)):
                 own = [trace for trace in traces if _job_of(trace) == job]
                 inside = sum(len(trace.states) for trace in own) // len(probed.tasks)

@@ -99,6 +99,7 @@ def test_c_gets_the_pages_of_the_registers(mapped, monkeypatch):
     monkeypatch.undo()
     site = library.Site(mapped.soc.board_type.dma_base, mapped.soc.board_type.reset_base, 1)
     made = table.DeviceTable(pynq, site, 0, table.Failures())
+    made.connect(1)
     device = library.Device.from_address(made.address)
     device.write32(device.context, site.dma_base + 0x28, 7)
     device.write32(device.context, site.reset_base, 1)

@@ -9,7 +9,7 @@
 #include "common/step_marks.h"
 #include "common/words.h"
 
-enum { GETENTROPY_MAX_BYTES = 256, STACK_WIPE_BYTES = 12 * 1024 };
+enum { GETENTROPY_MAX_BYTES = 256, STACK_WIPE_BYTES = 12 * 1024, SHALLOW_WIPE_BYTES = 1536 };
 
 pqk_status pqk_random(uint8_t* out, size_t bytes) {
   PQK_STEP(RANDOMNESS);
@@ -79,9 +79,7 @@ void pqk_wipe(void* memory, size_t bytes) {
   __asm__ volatile("" : : "r"(memory) : "memory");
 }
 
-__attribute__((noinline)) void pqk_wipe_stack(void) {
-  uint8_t frames[STACK_WIPE_BYTES];
-  pqk_wipe(frames, sizeof frames);
+static void wipe_registers(void) {
 #ifdef __aarch64__
   /* When a thread ends, libc saves the argument registers to its stack, after any wipe of ours. */
   __asm__ volatile(
@@ -90,4 +88,16 @@ __attribute__((noinline)) void pqk_wipe_stack(void) {
           : "v0", "v1", "v2", "v3", "v4", "v5", "v6", "v7", "x0", "x1", "x2", "x3", "x4", "x5",
             "x6", "x7", "x8", "x9");
 #endif
+}
+
+__attribute__((noinline)) void pqk_wipe_stack(void) {
+  uint8_t frames[STACK_WIPE_BYTES];
+  pqk_wipe(frames, sizeof frames);
+  wipe_registers();
+}
+
+__attribute__((noinline)) void pqk_wipe_shallow_stack(void) {
+  _Alignas(WORD) uint8_t frames[SHALLOW_WIPE_BYTES];
+  pqk_wipe(frames, sizeof frames);
+  wipe_registers();
 }

@@ -24,5 +24,7 @@ void pqk_wipe(void* memory, size_t bytes);
 
 /* Zeroes the stack below the caller, where the functions that it called spilt their registers. */
 void pqk_wipe_stack(void);
+/* The same for the few frames of the driver, where the time counts. */
+void pqk_wipe_shallow_stack(void);
 
 #endif

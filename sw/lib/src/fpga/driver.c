@@ -5,6 +5,7 @@
 
 #include "common/bytes.h"
 #include "common/error.h"
+#include "common/secret.h"
 
 enum {
   /* So many in a row, since one answer may be damaged, or one line happen to be evicted. */
@@ -42,6 +43,7 @@ static pqk_status driver_run(struct pqk_backend* backend, const struct pqk_jobs*
   if (driver->needs_recovery && recover(driver, 0) != PQK_OK) return PQK_ERROR_DEVICE;
 
   const pqk_status status = pqk_exchange(&driver->way, jobs);
+  pqk_wipe_shallow_stack();
   backend->traffic = driver->way.traffic;
   if (status == PQK_OK) driver->family = jobs->family;
   if (status == PQK_OK || status == PQK_ERROR_ARGUMENT) return status;

@@ -82,6 +82,7 @@ class PynqBoard(Board):
         with self._failures.deferred():
             if self._fabric.fingerprint()[0] != self._design_seen:
                 self._sharing.needs_your_turn = 1
+                self._table.disconnect()
             yield
 
     def close(self) -> None:
@@ -110,7 +111,7 @@ class PynqBoard(Board):
                 loaded = self._put_in_place(self._design, loaded)
             now = self._fabric.fingerprint(), bytes(loaded)
             self._design_seen = now[0][0]
-            self._table.set_clock(self._site.clock_hz)
+            self._table.connect(self._site.clock_hz)
         if has_changed or self._table.is_halted():
             native.check(library.functions().pqk_reset_device(self.device))
         self._failures.check()

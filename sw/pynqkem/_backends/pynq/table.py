@@ -19,7 +19,7 @@ _CYCLES_PER_ACCESS = 15
 
 
 class DeviceTable:
-    """Where the registers are mapped into memory, C reaches them by itself."""
+    """Reaches the registers only while connected. Where they are mapped, C does so by itself."""
 
     def __init__(
         self, pynq: Any, site: library.Site, transfer_bytes: int, failures: Failures
@@ -29,7 +29,9 @@ class DeviceTable:
         self._dma = pynq.MMIO(site.dma_base, PAGE_BYTES)
         self._reset = pynq.MMIO(site.reset_base, PAGE_BYTES)
         self._buffers: dict[int, Any] = {}
-        self._accesses = 0
+        self._connected, self._accesses = False, 0
+        self._nowhere = ctypes.create_string_buffer(PAGE_BYTES)
+        self._pages = (0, 0)
         self._mapped = library.MappedSite(site)
         self.is_mapped = bool(self._device.has_capability("MEMORY_MAPPED"))
         self.syncs_in_c = self.is_mapped and platform.machine() == "aarch64"
@@ -49,8 +51,7 @@ class DeviceTable:
         # close() frees the memory. A builtin runs no bytecode, so Ctrl-C cannot be lost in it.
         table.release = library.Release(operator.is_)
         if self.is_mapped:
-            self._mapped.dma = self._dma.array.ctypes.data
-            self._mapped.reset = self._reset.array.ctypes.data
+            self._pages = (self._dma.array.ctypes.data, self._reset.array.ctypes.data)
             table.read32 = library.Read32(("pqk_mapped_read32", library.functions()))
             table.write32 = library.Write32(("pqk_mapped_write32", library.functions()))
             table.now = library.Now(("pqk_mapped_now", library.functions()))
@@ -59,9 +60,15 @@ class DeviceTable:
             table.write32 = library.Write32(failures.guard(self._write32, None))
             table.now = library.Now(lambda context: self._accesses * _CYCLES_PER_ACCESS)
         self.address = ctypes.addressof(table)
+        self.disconnect()
 
-    def set_clock(self, hertz: int) -> None:
-        self._mapped.site.clock_hz = hertz
+    def connect(self, clock_hz: int) -> None:
+        self._connected, self._mapped.site.clock_hz = True, clock_hz
+        self._mapped.dma, self._mapped.reset = self._pages
+
+    def disconnect(self) -> None:
+        self._connected = False
+        self._mapped.dma = self._mapped.reset = ctypes.addressof(self._nowhere)
 
     def is_halted(self) -> bool:
         """As it is after anyone has programmed the fabric, even with the same bitstream."""
@@ -78,15 +85,16 @@ class DeviceTable:
 
     def _read32(self, context: int, address: int) -> int:
         self._accesses += 1
-        if self._failures.tell_driver():
+        if not self._connected or self._failures.tell_driver():
             return _NO_ANSWER
         block, offset = self._locate(address)
         return int(block.read(offset))
 
     def _write32(self, context: int, address: int, value: int) -> None:
         self._accesses += 1
-        block, offset = self._locate(address)
-        block.write(offset, value)
+        if self._connected:
+            block, offset = self._locate(address)
+            block.write(offset, value)
 
     def _allocate(self, context: int, result: Any, size: int) -> int:
         try:
