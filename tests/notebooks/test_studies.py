@@ -121,8 +121,8 @@ def test_the_three_ways_add_up_to_the_stored_estimates(without_simulators):
     arm, fabric = values(chart).values()
     for place, name in ((1, "cortex-a9-kernels"), (2, "cortex-a9")):
         (row,) = results.stored(name).select(scheme="ML-KEM-768", operation="encaps")
-        cycles, share = (row.figures[n].value for n in ("cycles_alone", "share_instructions_alone"))
-        assert (arm[place], fabric[place]) == pytest.approx((share / 650, cycles / 100))
+        cycles, total = (row.figures[n].value for n in ("cycles_alone", "board_latency_us"))
+        assert (arm[place] + fabric[place], fabric[place]) == pytest.approx((total, cycles / 100))
     assert fabric[0] is None
     assert speed.STORED_CYCLES in chart.notes
 

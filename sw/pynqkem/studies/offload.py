@@ -1,6 +1,7 @@
 """One operation alone: in software, with single steps offloaded, and on the whole engine."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .. import plots
 from .._backends.pynq import designs
@@ -21,7 +22,7 @@ class Offload:
         self._overlays = None, "kernels", self.scheme.family
 
     def estimated(self) -> Chart:
-        """On a PYNQ-Z2."""
+        """On a PYNQ-Z2. The ARM's part is what a call takes beyond the fabric's cycles."""
         labels = {"scheme": self.scheme.name, "operation": self.operation}
         arm, fabric, notes = [], [], []
         for overlay in self._overlays:
@@ -34,11 +35,14 @@ class Offload:
                     f" {speed.A9.name}` counts them, with or without `--overlay kernels`"
                 )
             cycles = here.pick(stored, "cycles_alone", **labels) if overlay else None
+            alone = speed.estimated_microseconds(instructions, speed.NONE)
+            if cycles and (total := here.pick(stored, "board_latency_us", **labels)):
+                alone = replace(total, value=total.value - cycles.value / speed.ASSUMED.clock_mhz)
             if overlay and here.counts_cycles(overlay):
                 cycles = self._alone("rtl", overlay, "cycles_alone")
             elif overlay:
                 notes.append(speed.STORED_CYCLES)
-            arm.append(speed.estimated_microseconds(instructions, speed.NONE))
+            arm.append(alone)
             fabric.append(speed.estimated_microseconds(speed.NONE, cycles))
         title = f"Microseconds for one {self.scheme.name} {self.operation}"
         return Chart(title, _WAYS, {"ARM": arm, "Fabric and DMA": fabric}, notes, is_stacked=True)
