@@ -60,6 +60,8 @@ class Build:
             settings |= _clang_of_zig()
         if triple := TRIPLES.get(self.processor):
             flags += f" -mcpu={self.processor}"
+            if self.compiler == "zig":  # Or CMake's trials would be for its default, ARMv4.
+                settings["C_FLAGS"] += f" -mcpu={self.processor}"
             settings |= {"SYSTEM_NAME": "Linux", "C_COMPILER_TARGET": triple}
             if self.compiler == "gcc":
                 settings["C_COMPILER"] = f"{triple}-gcc"

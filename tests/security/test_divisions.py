@@ -11,6 +11,7 @@ ALLOWED = {
     "cpu/cpu.c:share_size": "jobs by threads",
     "fpga/packet.c:pqk_*_capacity": "a buffer's bytes by a job's",
     "kem/kem.c:next_slice": "the scratch memory's bytes by an item's",
+    "kem/kem.c:pqk_decaps_batch": "the same, which Clang moves out of next_slice",
     "kernels/byte_strings.c:pqk_kernels_cbd": "the data's length by eta",
     "kernels/matrices.c:quotient_of_sizes": "numbers of rows and of entries",
 }
