@@ -18,7 +18,7 @@ def kem_on_netlist(rtl, kem_on_board, monkeypatch):
         opened = []
         with monkeypatch.context() as patch:
             patch.setattr(hlsflow, "build_rtl", lambda *_, **__: opened.append(netlist) or netlist)
-            kem, board = kem_on_board(scheme, rtl)
+            kem, board = kem_on_board(scheme, rtl, coherent=True)
         assert opened, "the KEM does not run on the netlist"
         return kem, board
 
