@@ -142,6 +142,32 @@ static void a_waiter_goes_before_a_busy_user(void) {
   pqk_user_close(user);
 }
 
+static _Atomic bool has_had_its_turn;
+
+static void* take_one_turn(void* user) {
+  (void)whole_turn(user);
+  has_had_its_turn = true;
+  return NULL;
+}
+
+/* It ends only if the busy thread stops overtaking. */
+static void a_busy_thread_starves_no_other(void) {
+  pqk_user* busy = new_user();
+  pqk_user* other = new_user();
+  pthread_t thread;
+  (void)begin_turn(busy);
+  CHECK(pthread_create(&thread, NULL, take_one_turn, other) == 0);
+  for (int turns = 0; !has_had_its_turn; turns++) {
+    CHECK(turns < 1000);
+    (void)usleep(2000);
+    pqk_turn_end(busy);
+    (void)begin_turn(busy);
+  }
+  CHECK(pthread_join(thread, NULL) == 0);
+  pqk_user_close(busy);
+  pqk_user_close(other);
+}
+
 static void a_stopped_waiter_blocks_nobody(void) {
   pqk_user* user = new_user();
   (void)begin_turn(user);
@@ -161,6 +187,7 @@ int main(void) {
   a_child_is_another_user();
   death_ends_a_turn();
   a_waiter_goes_before_a_busy_user();
+  a_busy_thread_starves_no_other();
   a_stopped_waiter_blocks_nobody();
   remove_lock_files();
   return rmdir(lock_folder);

@@ -10,12 +10,17 @@
 #include "board/turns.h"
 #include "common/error.h"
 
-enum { MILLISECOND_HZ = 1000, NANOSECOND_HZ = 1000000000 };
+enum { MILLISECOND_HZ = 1000, MICROSECOND_HZ = 1000000, NANOSECOND_HZ = 1000000000 };
+
+/* Waking a thread takes as long as a short call. So for this long, a thread that is running may
+ * overtake the first in line. */
+enum { OVERTAKING_MICROSECONDS = 1000 };
 
 struct pqk_waiter {
   struct pqk_waiter* next;
   const pqk_user* user;
   pthread_cond_t called;
+  uint64_t first_since; /* in microseconds; 0 until a turn has ended with it first in line */
 };
 
 pqk_status pqk_user_open(pqk_user** result) {
@@ -65,7 +70,10 @@ static uint32_t wait_in_line(pqk_user* user, uint32_t milliseconds) {
   struct pqk_waiter** link = &seat->waiters;
   while (*link) link = &(*link)->next;
   *link = &waiter;
-  while (!pqk_has_turn(user) && pqk_seats_wait(&waiter.called, &end) != ETIMEDOUT) continue;
+  for (bool late = false; !pqk_has_turn(user) && !late;) {
+    late = pqk_seats_wait(&waiter.called, &end) == ETIMEDOUT;
+    if (!seat->holder) seat->holder = user;
+  }
   for (link = &seat->waiters; *link != &waiter;) link = &(*link)->next;
   *link = waiter.next;
   (void)pthread_cond_destroy(&waiter.called);
@@ -128,7 +136,12 @@ void pqk_turn_end(pqk_user* user) {
   pqk_seats_lock();
   struct pqk_waiter* next = seat->waiters;
   if (!next || !seat->nobody_waits) pqk_seat_leave(seat);
-  seat->holder = next ? next->user : NULL;
-  if (next) (void)pthread_cond_signal(&next->called);
+  seat->holder = NULL;
+  if (next) {
+    const uint64_t now = pqk_ticks(MICROSECOND_HZ);
+    if (!next->first_since) next->first_since = now;
+    if (now - next->first_since >= OVERTAKING_MICROSECONDS) seat->holder = next->user;
+    (void)pthread_cond_signal(&next->called);
+  }
   pqk_seats_unlock();
 }
