@@ -146,15 +146,12 @@ def _print_speedup(rows: list[Row], target: targets.Target, assumed: targets.Ass
         "The overlapped time is that part of the ARM's work during which the fabric works too."
     )
     output.print_text()
-    output.print_text(
-        f"Microseconds on a board with a {target.link} link, and the speed-up over software."
-    )
+    output.print_text(f"On a board with a {target.link} link, and the speed-up over software.")
     output.print_text()
     titles = {
-        "board_us_per_op": "Time in\na batch",
-        "board_latency_us": "Time\nalone",
-        "speedup": "Speed-up,\nbatch",
-        "speedup_alone": "Speed-up,\nalone",
+        "board_us_per_op": "Microseconds\nin a batch",
+        "speedup": "Speed-up\nin a batch",
+        "speedup_alone": "Speed-up\nalone",
     }
     output.print_figures(titles, rows)
     output.print_text()
